@@ -1,0 +1,24 @@
+# The GitHub App's manifest. It asks for neither `workflows` nor `administration`.
+name: Pullproof
+description: Plans, builds and reviews changes, and merges them only on recorded evidence.
+public: false
+
+default_permissions:
+  actions: read # runs, jobs and records
+  checks: write # the gate
+  contents: write # branches, the ledger, dispatches and merges
+  issues: write
+  metadata: read
+  pull_requests: write
+  security_events: write # SARIF
+  statuses: read
+
+default_events:
+  - check_run
+  - issue_comment
+  - issues
+  - pull_request
+  - pull_request_review
+  - push
+  - status
+  - workflow_run

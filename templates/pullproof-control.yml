@@ -1,0 +1,43 @@
+# Decides what happens next and writes to GitHub. It has no model keys and runs none of your code.
+# Leave this file out if the Pullproof App is installed.
+name: Pullproof control
+
+on:
+  issues:
+    types: [labeled, unlabeled, edited, closed, reopened]
+  issue_comment:
+    types: [created]
+  status:
+  check_suite:
+    types: [completed]
+  push:
+    branches: [main] # your default branch
+  workflow_run:
+    workflows: [Pullproof signal, CI] # add the name of each workflow that tests pull requests
+    types: [completed]
+  workflow_dispatch:
+  schedule:
+    - cron: "17 */6 * * *"
+
+permissions: {}
+cache-mode: none
+
+# A waiting run is replaced by a newer one, so each run handles everything that changed.
+concurrency: pullproof-control
+
+jobs:
+  control:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      actions: read
+      checks: read
+      contents: write
+      issues: write
+      pull-requests: write
+      security-events: write
+      statuses: write
+    steps:
+      - uses: pullproof/pullproof@v0
+        with:
+          mode: control
