@@ -15,7 +15,7 @@ export function changedFiles(git, base, head) {
 /** Nothing for a binary file or a plain rename. */
 export function patchOf(git, base, head, file) {
   const paths = [file.previous, file.path].filter(Boolean);
-  const diff = git.run(["--literal-pathspecs", "diff", "-M", `${base}...${head}`, "--", ...paths]);
+  const diff = git.run(["diff", "-M", `${base}...${head}`, "--", ...paths]);
   return diff.match(/^@@ .*/ms)?.[0];
 }
 

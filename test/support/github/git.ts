@@ -11,7 +11,11 @@ export const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT
 /** Every call is synchronous, so each request sees and leaves the repository in one piece. */
 export function createBareRepository(dir, defaultBranch) {
   const spawn = (args, { input, env } = {}) =>
-    spawnSync("git", args, { input, env: { ...GIT_ENV, GIT_DIR: dir, ...env }, maxBuffer: 1 << 28 });
+    spawnSync("git", args, {
+      input,
+      env: { ...GIT_ENV, GIT_DIR: dir, GIT_LITERAL_PATHSPECS: "1", ...env },
+      maxBuffer: 1 << 28,
+    });
 
   function bytes(args, options = {}) {
     const result = spawn(args, options);

@@ -1,7 +1,7 @@
 import { isWriter, mayTriage } from "./access.ts";
 import { emit } from "./events.ts";
 import { timestamp } from "./hub.ts";
-import { emitPullEvent } from "./pulls.ts";
+import { emitPullEvent, prepareToReopen } from "./pulls.ts";
 import { checkBodyLength, notFound, refuse, validationFailed } from "./refusal.ts";
 import { commentView, issueView, labelView } from "./views.ts";
 
@@ -91,7 +91,7 @@ export function changeLabel(hub, actor, issue, action, name) {
 export function setState(hub, actor, issue, state, reason = "completed") {
   if (state === issue.state) return;
   demandAuthorOr(mayTriage(hub, actor), actor, issue);
-  if (state === "open" && issue.pull?.mergeSha) validationFailed("PullRequest", "state cannot be changed once merged");
+  if (state === "open" && issue.pull) prepareToReopen(hub, issue);
   const action = state === "closed" ? "closed" : "reopened";
   issue.state = state;
   issue.stateReason = state === "closed" ? reason : "reopened";
@@ -115,7 +115,8 @@ export function editComment(hub, actor, id, body) {
   demandAuthorOr(Boolean(actor.app) || isWriter(hub, actor.login), actor, comment);
   checkComment(body);
   const changes = { body: { from: comment.body } };
-  Object.assign(comment, { body, updatedAt: timestamp() });
+  // A test edits within the second, which nobody does by hand, and the edit must still show.
+  Object.assign(comment, { body, updatedAt: timestamp(Math.max(Date.now(), Date.parse(comment.createdAt) + 1000)) });
   announceComment(hub, actor, issue, comment, { action: "edited", changes });
 }
 

@@ -58,6 +58,17 @@ test("a push outdates comments, and a force-push leaves an event", async (t) => 
   expect(events.map(({ event }) => event)).toEqual(["head_ref_force_pushed", "base_ref_changed"]);
 });
 
+test("reopening catches up with the branch, unless it was force-pushed", async (t) => {
+  const { github, will } = await startWithPull(t);
+  await will.close(2);
+  const head = await will.push("topic", { "c.txt": "c\n" });
+  await will.reopen(2);
+  expect(github.pulls()[0]).toMatchObject({ state: "open", head });
+  await will.close(2);
+  await will.push("topic", { "c.txt": "d\n" }, { force: true });
+  await expect(will.reopen(2)).rejects.toMatchObject({ status: 422 });
+});
+
 test("opening refuses duplicates, empty branches and missing ones", async (t) => {
   const { github, api } = await startWithPull(t);
   await api("POST ~/git/refs", { ref: "refs/heads/empty", sha: github.head("main") });

@@ -47,13 +47,26 @@ export function openPull(hub, actor, { headOwner, branch, base, title, body, dra
 }
 
 /** `base.sha` moves here and not when the base does, so it is neither the base's tip nor the merge base. */
-export function moveHead(hub, actor, issue, after) {
-  const { pull } = issue;
-  const before = pull.head;
-  pull.pastHeads.push(before);
-  pull.head = after;
+function setHead(hub, { number, pull }, sha) {
+  pull.pastHeads.push(pull.head);
+  pull.head = sha;
   pull.baseSha = hub.git.tip(baseRef(pull)) ?? pull.baseSha;
-  hub.git.run(["update-ref", `refs/pull/${issue.number}/head`, after]);
+  hub.git.run(["update-ref", `refs/pull/${number}/head`, sha]);
+}
+
+/** A closed pull request does not follow its branch, so it catches up now. */
+export function prepareToReopen(hub, issue) {
+  const { pull } = issue;
+  const tip = hub.git.tip(headRef(pull));
+  if (pull.mergeSha || !tip || !hub.git.isAncestor(pull.head, tip)) {
+    validationFailed("PullRequest", "state cannot be changed. The branch was merged, deleted or force-pushed.");
+  }
+  setHead(hub, issue, tip);
+}
+
+export function moveHead(hub, actor, issue, after) {
+  const before = issue.pull.head;
+  setHead(hub, issue, after);
   touch(issue);
   if (!hub.git.isAncestor(before, after)) {
     recordIssueEvent(hub, actor, issue, "head_ref_force_pushed", { commit_id: after });

@@ -81,7 +81,9 @@ test("issues keep their labels, events and comments", async (t) => {
 
   const { id } = (await api("POST ~/issues/1/comments", { body: "Hello" })).data;
   expect((await api(`PATCH ~/issues/comments/${id}`, { body: "x".repeat(65_537) })).status).toBe(422);
-  expect((await api(`PATCH ~/issues/comments/${id}`, { body: "Again" })).data.user.type).toBe("Bot");
+  const { data: edited } = await api(`PATCH ~/issues/comments/${id}`, { body: "Again" });
+  expect(edited.user.type).toBe("Bot");
+  expect(edited.updated_at).not.toBe(edited.created_at);
   expect(github.issue(1).comments).toEqual([{ id, author: "pullproof[bot]", body: "Again" }]);
 });
 
@@ -107,7 +109,7 @@ test("a ref outside refs/heads works as a compare-and-swap", async (t) => {
   expect(atob((await contents("a/b.json")).data.content)).toBe("2");
   expect((await contents("a")).data).toMatchObject([{ type: "file", name: "b.json", path: "a/b.json" }]);
   expect((await contents("")).data).toMatchObject([{ type: "dir", path: "a" }]);
-  expect((await contents("missing")).status).toBe(404);
+  expect((await contents(":(missing)")).status).toBe(404);
   expect((await api("DELETE ~/git/refs/{ref}", { ref })).status).toBe(204);
 });
 
