@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { severities } from "./finding.ts";
+
+export const CONFIG_PATHS = [".github/pullproof.yml", ".github/pullproof.yaml"];
+
+const text = z.string().trim().min(1);
+const list = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(text));
+const amount = z.number().positive();
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.preprocess((value) => value ?? {}, z.strictObject(shape));
+
+export const configSchema = section({
+  models: list.default([]),
+  setup: list.optional(),
+  checks: list.optional(),
+  risk: section({
+    high: list.default([]),
+    danger: list.default([]),
+  }),
+  review: section({
+    on: z.enum(["ready", "request", "always"]).default("ready"),
+    failOn: z.enum(severities).default("critical"),
+    ignore: list.default([]),
+    maxComments: z.int().min(0).max(30).default(10),
+  }),
+  plan: section({
+    approval: z.enum(["risky", "always", "never"]).default("risky"),
+  }),
+  build: section({
+    repairs: z.int().min(0).max(10).default(2),
+  }),
+  merge: section({
+    mode: z.enum(["approved", "auto", "never"]).default("approved"),
+    method: z.enum(["squash", "merge", "rebase"]).default("squash"),
+    ci: list.default([]),
+    ignore: list.default([]),
+    selfApprove: z.boolean().default(false),
+    skipPushWorkflows: z.boolean().default(false),
+  }),
+  sandbox: section({
+    env: list.default([]),
+    timeoutMinutes: amount.max(360).default(15),
+  }),
+  budget: section({
+    reviewUsd: amount.default(3),
+    issueUsd: amount.default(15),
+    dailyUsd: amount.default(50),
+    reviewTokens: amount.default(1_500_000),
+    issueTokens: amount.default(7_500_000),
+    dailyTokens: amount.default(25_000_000),
+  }),
+});
+
+export type Config = z.infer<typeof configSchema>;

@@ -1,0 +1,9 @@
+/** A fault that the user can mend. Its message names the cause and the remedy, and is shown without a stack. */
+export class UserError extends Error {}
+
+/** A model is missing, failed or ran out of budget. The work is incomplete, which is not the same as wrong. */
+export class ModelError extends UserError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,96 @@
+import type { Command } from "./command.ts";
+import type { Config } from "./config.ts";
+import type { Cost } from "./cost.ts";
+import type { Phase, PhaseRecord } from "./record.ts";
+
+/** All that is known of one issue, pull request or local run. Times are ISO strings in UTC. */
+export interface Facts {
+  subject: string;
+  config: Config;
+  /** Present when Pullproof builds the change. */
+  task?: Task;
+  /** Present once there is a branch. */
+  change?: Change;
+  pull?: Pull;
+  /** Oldest first. */
+  attempts: Attempt[];
+  /** Unedited comments by writers, oldest first. */
+  commands: GivenCommand[];
+  /** By every subject in the repository, reservations included. */
+  spentToday: Cost;
+}
+
+export interface Task {
+  title: string;
+  body: string;
+  /** Digests the text that was authorised. */
+  textHash: string;
+  /** The commit that the work starts from, wherever the base branch moves to. */
+  start: string;
+  branch: string;
+  /** Why the plan needs approval whatever `plan.approval` says. */
+  approvalReason?: string;
+  /** False when the person at the terminal gave the task, and nothing is pushed. */
+  remote: boolean;
+  /** Set while the work may not go on. */
+  hold?: Reason;
+}
+
+export interface Change {
+  head: string;
+  mergeBase: string;
+  baseTip: string;
+}
+
+export interface Pull {
+  number: number;
+  title: string;
+  body: string;
+  author: string;
+  authorIsWriter: boolean;
+  draft: boolean;
+  labels: string[];
+  intoDefaultBranch: boolean;
+  /** When the branch was last force-pushed or given another base. */
+  rewrittenAt?: string;
+  /** Writers' reviews, oldest first. */
+  reviews: { by: string; at: string; commit: string | null; state: string }[];
+  /** Checks, statuses and workflow runs on the head, less Pullproof's own. */
+  signals: Signal[];
+  /** The names that branch rules require. */
+  required: string[];
+}
+
+export interface Signal {
+  name: string;
+  state: "passed" | "failed" | "skipped" | "running" | "awaiting approval";
+}
+
+export interface Attempt {
+  phase: Phase;
+  key: string;
+  /** `lost` ended, or never began, without a record that counts. */
+  state: "running" | "lost" | "recorded";
+  /** Loaded only where it can still matter. */
+  record?: PhaseRecord;
+  /** The reserved cap until a record gives the real figure. */
+  cost: Cost;
+  /** The id of the newest `retry` command when this attempt began. */
+  retryMark: number;
+  url?: string;
+}
+
+export interface GivenCommand extends Command {
+  id: number;
+  by: string;
+  at: string;
+}
+
+/** A node in a tree of reasons. `text` and `remedy` are plain text, and `command` is ready to copy. */
+export interface Reason {
+  state: "pass" | "wait" | "fail" | "skip";
+  text: string;
+  remedy?: string;
+  command?: string;
+  children?: Reason[];
+}

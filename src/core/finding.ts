@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { digest, oneLine } from "./text.ts";
+
+/** Worst first. */
+export const severities = ["critical", "warning", "note"] as const;
+export type Severity = (typeof severities)[number];
+
+export const findingSchema = z.object({
+  id: z.string().regex(/^[0-9a-f]+$/),
+  category: z.string(),
+  severity: z.enum(severities),
+  standing: z.enum(["unverified", "confirmed", "reproduced"]),
+  blocking: z.boolean(),
+  path: z.string(),
+  line: z.int().min(1),
+  endLine: z.int().min(1),
+  /** Whether one hunk of the diff holds the whole range, which GitHub demands of an inline comment. */
+  inline: z.boolean(),
+  title: z.string(),
+  body: z.string(),
+  /** Replaces the whole of `line` to `endLine`. */
+  suggestion: z.string().nullable(),
+  sources: z.array(z.string()),
+});
+
+export type Finding = z.infer<typeof findingSchema>;
+
+/** Leaves out wording and line numbers, so that the same fault keeps its id from one push to the next. */
+export function findingId(path: string, category: string, code: string): string {
+  return digest([path, category, oneLine(code)]).slice(0, 12);
+}
+
+export function isAtLeast(severity: Severity, floor: Severity): boolean {
+  return severities.indexOf(severity) <= severities.indexOf(floor);
+}
+
+export function blocks({ severity, standing }: Pick<Finding, "severity" | "standing">, failOn: Severity): boolean {
+  return standing !== "unverified" && isAtLeast(severity, failOn);
+}
+
+export function worstFirst(a: Finding, b: Finding): number {
+  return (
+    Number(b.blocking) - Number(a.blocking) ||
+    severities.indexOf(a.severity) - severities.indexOf(b.severity) ||
+    a.path.localeCompare(b.path, "en") ||
+    a.line - b.line
+  );
+}

@@ -1,0 +1,65 @@
+import type { Config } from "./config.ts";
+import type { Finding } from "./finding.ts";
+import type { CommandRun, Plan, Tier } from "./record.ts";
+import { digest } from "./text.ts";
+
+interface TaskText {
+  title: string;
+  body: string;
+}
+
+interface Commits {
+  base: string;
+  head: string;
+}
+
+export interface PlanInputs extends Commits {
+  phase: "plan";
+  task: TaskText;
+  /** Stands for the text in the key. */
+  textHash: string;
+}
+
+/** Builds on `head`. Commands and set-up come from `base`. */
+export interface BuildInputs extends Commits {
+  phase: "build";
+  task: TaskText;
+  plan: Plan;
+  failures: CommandRun[];
+  findings: Finding[];
+}
+
+export interface CheckInputs extends Commits {
+  phase: "check";
+}
+
+export interface ReviewInputs extends Commits {
+  phase: "review";
+  /** What the change is meant to do. Rewording it repeats no review. */
+  intent: string;
+  floor: Tier;
+  /** The depth that a user asked for in place of the assessed one. */
+  depth?: Tier | "rules";
+}
+
+export type Inputs = PlanInputs | BuildInputs | CheckInputs | ReviewInputs;
+export type Job<I extends Inputs = Inputs> = I & { key: string };
+
+/** Digests all that a phase's result depends on. A job's key is this, a dash and the number of the try. */
+export function inputsDigest(scope: string, inputs: Inputs, config: Config): string {
+  return digest([scope, inputs.phase, inputs.base, inputs.head, bearingOn(inputs, config)]);
+}
+
+/** Plans and builds are no evidence, so a change of config does not repeat them. */
+function bearingOn(inputs: Inputs, config: Config): unknown {
+  switch (inputs.phase) {
+    case "plan":
+      return inputs.textHash;
+    case "build":
+      return [inputs.plan, inputs.failures.map(({ command }) => command), inputs.findings.map(({ id }) => id)];
+    case "check":
+      return [config.setup, config.checks, config.sandbox];
+    case "review":
+      return [inputs.floor, inputs.depth, config.models, config.risk, config.review.failOn, config.review.ignore];
+  }
+}

@@ -1,0 +1,54 @@
+import picomatch from "picomatch";
+import { CONFIG_PATHS } from "./config.ts";
+
+/** Reads patterns as .gitignore does: a bare name matches at any depth, and a folder covers all that it holds. */
+export function matcher(patterns: string[], { ignoreCase = false } = {}): (path: string) => boolean {
+  const globs = patterns.flatMap((pattern) => {
+    const trimmed = pattern.replace(/\/+$/, "");
+    const glob = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
+    return glob ? [glob, `${glob}/**`] : [];
+  });
+  const matches = picomatch(globs, { dot: true, nocase: ignoreCase, nonegate: true, windows: false });
+  // Globs do not match across a line break, which a file's name may hold.
+  return (path) => matches(path.replace(/[\r\n\u2028\u2029]/g, " "));
+}
+
+const kind = (patterns: string) => matcher(patterns.split(/\s+/).filter(Boolean), { ignoreCase: true });
+
+export const isCiSetting = kind(`
+  .github/workflows .github/actions action.{yml,yaml} .gitlab-ci.yml .circleci .buildkite .travis.yml .ci
+  Jenkinsfile azure-pipelines.yml`);
+
+export const isPackageManagerSetting = kind(`
+  .npmrc .yarnrc .yarnrc.yml .yarn .pnpmfile.{cjs,mjs} pnpm-workspace.yaml bunfig.toml pip.conf uv.toml poetry.toml
+  .cargo .mvn .bundle gradle.properties gradle-wrapper.properties .gitmodules`);
+
+export const isLockfile = kind(`
+  package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb uv.lock poetry.lock Pipfile.lock
+  go.sum Cargo.lock Gemfile.lock composer.lock gradle.lockfile`);
+
+export const isManifest = kind(`
+  package.json pyproject.toml setup.{py,cfg} requirements*.txt Pipfile go.mod Cargo.toml pom.xml
+  {build,settings}.gradle{,.kts} Gemfile *.gemspec composer.json`);
+
+export const isCheckSetting = kind(`
+  Makefile justfile Rakefile tox.ini noxfile.py pytest.ini conftest.py {jest,vitest,playwright,eslint}.config.*
+  .mocharc* .eslintrc* biome.json{,c} tsconfig*.json .golangci.* ruff.toml turbo.json nx.json`);
+
+export const isPolicy = kind(`${CONFIG_PATHS.join(" ")} CODEOWNERS AGENTS.md CLAUDE.md`);
+export const isMigration = kind("migrations migrate alembic *.prisma schema.{sql,rb}");
+export const isCredential = kind(".env .env.* *.{pem,key,p12,pfx,jks} id_{rsa,ed25519} {secrets,credentials}{,.*}");
+export const isPublishing = kind(".releaserc* release.config.* .goreleaser.* .npmignore .pypirc MANIFEST.in");
+
+export const isInfrastructure = kind(`
+  Dockerfile* *.dockerfile {docker-,}compose*.{yml,yaml} *.{tf,tfvars} k8s helm fly.toml vercel.json render.yaml
+  serverless.yml Procfile`);
+
+export const isTest = kind("test tests __tests__ spec testdata test.* *.{test,spec}.* *_{test,spec}.* test_*.py");
+export const isProse = kind("*.{md,rst,adoc} {LICENSE,NOTICE,AUTHORS,CHANGELOG}{,.txt} *.{png,jpg,jpeg,gif,webp}");
+export const isGenerated = kind("*.min.{js,css} *.{js,css}.map");
+
+/** The repository's CI acts on these with its secrets as soon as they are pushed. */
+export function needsApprovalToPush(path: string): boolean {
+  return isCiSetting(path) || isPackageManagerSetting(path);
+}

@@ -1,0 +1,64 @@
+import { type Cost, FREE, fits, lesser, limitOf, phaseCap, scale, sumCosts } from "./cost.ts";
+import type { Attempt, Facts, Reason } from "./facts.ts";
+import { type Inputs, inputsDigest, type Job } from "./job.ts";
+import { type Phase, type PhaseRecord, passed, type RecordOf } from "./record.ts";
+
+export const RETRY = "/pullproof retry";
+
+/** Where one job stands. `record` is its newest result, passing or not. */
+export type Progress<P extends Phase = Phase> = { record?: RecordOf<P>; earlier: RecordOf<P>[] } & (
+  | { state: "due"; job: Job; cap: Cost }
+  | { state: "running"; job: Job }
+  | { state: "ended" }
+  | { state: "held"; hold: Reason }
+);
+
+export function newestRetry({ commands }: Facts): number {
+  return commands.findLast(({ name }) => name === "retry")?.id ?? 0;
+}
+
+export function retryAskedSince(facts: Facts, attempt: Attempt): boolean {
+  return newestRetry(facts) > attempt.retryMark;
+}
+
+export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["phase"]> {
+  const { phase } = inputs;
+  const prefix = inputsDigest(`${facts.subject} ${facts.task?.branch ?? ""}`, inputs, facts.config);
+  const tries = facts.attempts.filter(({ key }) => key.startsWith(prefix));
+  const earlier = tries.flatMap(({ record }) => (record?.phase === phase ? [record as RecordOf<I["phase"]>] : []));
+  const last = tries.at(-1);
+
+  if (last?.state === "running") return { state: "running", job: { ...inputs, key: last.key }, earlier };
+  if (last?.record && (isFinal(last.record) || !retryAskedSince(facts, last))) {
+    return { state: "ended", record: earlier.at(-1), earlier };
+  }
+  if (last && !last.record && tries.length > 1 && !retryAskedSince(facts, last)) {
+    const remedy = `Read its log${last.url ? ` at ${last.url}` : " in the Actions tab"}, then try again.`;
+    return { state: "held", earlier, hold: { state: "fail", text: `The ${phase} run left no record.`, remedy, command: RETRY } };
+  }
+  const allowed = allowance(facts, phase);
+  if ("text" in allowed) return { state: "held", hold: allowed, earlier };
+  return { state: "due", job: { ...inputs, key: `${prefix}-${tries.length + 1}` }, cap: allowed, earlier };
+}
+
+/** A complete review stands even when it blocks: asking again until a model misses the fault proves nothing. */
+function isFinal(record: PhaseRecord): boolean {
+  return passed(record) || (record.phase === "review" && record.status === "complete");
+}
+
+function allowance({ config, attempts, spentToday }: Facts, phase: Phase): Cost | Reason {
+  if (phase === "check") return FREE;
+  const wanted = phaseCap(config, phase);
+  const spent = sumCosts(attempts.map(({ cost }) => cost));
+  const cap = lesser(wanted, sumCosts([limitOf(config, "issue"), scale(spent, -1)]));
+  // A run that could only start and not finish would waste what is left.
+  if (!fits(scale(wanted, 0.1), cap)) {
+    const remedy = "Raise budget.issueUsd (budget.issueTokens for a model with no known price).";
+    return { state: "fail", text: `The budget for this change is spent, so the ${phase} cannot start.`, remedy };
+  }
+  if (!fits(sumCosts([spentToday, cap]), limitOf(config, "daily"))) {
+    const remedy = "It starts after midnight UTC, or when you raise budget.dailyUsd or budget.dailyTokens.";
+    return { state: "wait", text: `Today's budget has no room for the ${phase}.`, remedy };
+  }
+  return cap;
+}

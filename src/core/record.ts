@@ -1,0 +1,142 @@
+import { z } from "zod";
+import { findingSchema } from "./finding.ts";
+
+export const RECORD_FORMAT = 1;
+export const phases = ["plan", "build", "check", "review"] as const;
+export const tiers = ["low", "medium", "high"] as const;
+
+export const shaSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
+const tally = z.number().min(0);
+
+const spendSchema = z.object({
+  requests: tally,
+  inputTokens: tally,
+  outputTokens: tally,
+  /** Covers the models with a known price. The others' tokens are in `unpricedTokens`. */
+  usd: tally,
+  unpricedTokens: tally,
+});
+
+const riskSchema = z.object({ tier: z.enum(tiers), reasons: z.array(z.string()) });
+
+const commandRunSchema = z.object({
+  command: z.string(),
+  /** Null when the command was stopped before it ended. */
+  exitCode: z.int().nullable(),
+  durationMs: tally,
+  output: z.string(),
+});
+
+export const planSchema = z.object({
+  title: z.string().min(1).describe("The change, as a commit subject of at most 70 characters"),
+  summary: z.string().min(1).describe("What will change and why, in one to three sentences"),
+  steps: z.array(z.string()).describe("What to do, in order, tests first"),
+  files: z.array(z.string()).describe("Every file to add, change or delete"),
+  questions: z.array(z.string()).describe("Only what must be answered before work can start; usually empty"),
+});
+
+const common = {
+  format: z.literal(RECORD_FORMAT),
+  key: z.string(),
+  base: shaSchema,
+  head: shaSchema,
+  status: z.enum(["complete", "partial", "failed"]),
+  /** Why the status is not `complete`. */
+  error: z.string().nullable(),
+  spend: spendSchema,
+  durationMs: tally,
+};
+
+const planRecordSchema = z.object({
+  ...common,
+  phase: z.literal("plan"),
+  task: z.object({ title: z.string(), body: z.string() }),
+  plan: planSchema.nullable(),
+  risk: riskSchema,
+});
+
+/** `base` is the commit that the build started on, and `head` the one that it made. They are equal if nothing changed. */
+const buildRecordSchema = z.object({
+  ...common,
+  phase: z.literal("build"),
+  summary: z.string(),
+  paths: z.array(z.string()),
+  /** The diff of the files that need a person's approval before they are pushed. */
+  heldDiff: z.string(),
+  /** The project's checks, as they ended after each of the builder's tries. */
+  rounds: z.array(z.array(commandRunSchema)),
+});
+
+/** The commands ran on `head` merged with `base`. */
+const checkRecordSchema = z.object({
+  ...common,
+  phase: z.literal("check"),
+  sandboxed: z.boolean(),
+  commands: z.array(commandRunSchema),
+});
+
+const reviewRecordSchema = z.object({
+  ...common,
+  phase: z.literal("review"),
+  risk: riskSchema,
+  /** False when `--tier` or `--no-models` made the review shallower than the change asks for. */
+  fullDepth: z.boolean(),
+  danger: z.array(z.object({ reason: z.string(), paths: z.array(z.string()) })),
+  reviewers: z.array(z.object({ model: z.string(), lens: z.string() })),
+  findings: z.array(findingSchema),
+  dropped: z.object({ rejected: tally, unanchored: tally }),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      deleted: z.boolean(),
+      state: z.enum(["reviewed", "reused", "skipped", "unread"]),
+      reason: z.string().nullable(),
+    }),
+  ),
+});
+
+export const recordSchema = z.discriminatedUnion("phase", [
+  planRecordSchema,
+  buildRecordSchema,
+  checkRecordSchema,
+  reviewRecordSchema,
+]);
+
+export type Phase = (typeof phases)[number];
+export type Tier = (typeof tiers)[number];
+export type Spend = z.infer<typeof spendSchema>;
+export type Risk = z.infer<typeof riskSchema>;
+export type Plan = z.infer<typeof planSchema>;
+export type CommandRun = z.infer<typeof commandRunSchema>;
+export type PlanRecord = z.infer<typeof planRecordSchema>;
+export type BuildRecord = z.infer<typeof buildRecordSchema>;
+export type CheckRecord = z.infer<typeof checkRecordSchema>;
+export type ReviewRecord = z.infer<typeof reviewRecordSchema>;
+export type PhaseRecord = z.infer<typeof recordSchema>;
+export type RecordOf<P extends Phase> = Extract<PhaseRecord, { phase: P }>;
+
+/** What a phase itself finds out. The runner adds the rest. */
+export type Outcome<P extends Phase> = Omit<RecordOf<P>, "format" | "key" | "spend" | "durationMs">;
+
+export function failedCommands(commands: CommandRun[]): CommandRun[] {
+  return commands.filter(({ exitCode }) => exitCode !== 0);
+}
+
+export function describeRun({ command, exitCode }: CommandRun): string {
+  return `${command} ${exitCode === null ? "was stopped at its limit" : `exited ${exitCode}`}`;
+}
+
+/** A worker's job succeeds exactly when this holds, so GitHub's own account of the job vouches for the record. */
+export function passed(record: PhaseRecord): boolean {
+  if (record.status !== "complete") return false;
+  switch (record.phase) {
+    case "plan":
+      return record.plan !== null && record.plan.questions.length === 0;
+    case "build":
+      return record.head !== record.base;
+    case "check":
+      return record.commands.length > 0 && failedCommands(record.commands).length === 0;
+    case "review":
+      return !record.findings.some((finding) => finding.blocking) && !record.files.some(({ state }) => state === "unread");
+  }
+}

@@ -1,0 +1,34 @@
+import { createHash } from "node:crypto";
+
+export function digest(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 24);
+}
+
+/** Twelve digits, because an approval names this id and seven can be collided on purpose in minutes. */
+export function shortId(id: string): string {
+  return id.slice(0, 12);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1)}…`;
+}
+
+/** Keeps the start, where the first error is, and the end, where the totals are. */
+export function clipMiddle(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const start = Math.floor(limit / 3);
+  return `${text.slice(0, start)}\n[… ${count(text.length - limit, "character")} cut …]\n${text.slice(start - limit)}`;
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+export function listSome(items: string[], limit = 5): string {
+  const rest = items.length - limit;
+  return items.slice(0, limit).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}

@@ -1,0 +1,89 @@
+import { type ChangedFile, linesOf, withinOneHunk } from "../../core/diff.ts";
+import { type Finding, findingId, isAtLeast } from "../../core/finding.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import { MASK, mask } from "../../repo/secrets.ts";
+import type { Tree } from "../../repo/tree.ts";
+import type { Claim } from "./prompt.ts";
+
+interface Line {
+  line: number;
+  text: string;
+}
+
+/** Finds where a claim's quote stands. A claim that quotes nothing real gives no finding. */
+export async function ground(claim: Claim, source: string, files: ChangedFile[], head: Tree): Promise<Finding | undefined> {
+  const path = claim.path.replace(/^\.?\//, "");
+  const file = files.find((changed) => changed.path === path);
+  const current = (await mask((await head.read(path)) ?? "")).split(/\r?\n/).map((text, index) => ({ text, line: index + 1 }));
+  const changedLines = new Set(file ? linesOf(file, "+").map(({ line }) => line) : []);
+  const distance = (found: Line[]) =>
+    (found.some(({ line }) => changedLines.has(line)) ? 0 : 10) + Math.abs((found[0]?.line ?? 0) - (claim.line ?? 0));
+  const nearest = (lines: Line[]) => occurrences(claim.quote, lines).sort((a, b) => distance(a) - distance(b))[0];
+
+  const inHead = nearest(current);
+  const found = inHead ?? (file && nearest(file.hunks.flatMap((hunk) => hunk.lines.filter(({ sign }) => sign !== "+"))));
+  const [first, last] = [found?.[0], found?.at(-1)];
+  if (!found || !first || !last) return undefined;
+  // Removed code is anchored to the line that stands in its place, which may lie past the file's end.
+  const lastLine = Math.max(1, current.length - (current.at(-1)?.text === "" ? 1 : 0));
+  const line = Math.min(first.line, lastLine);
+  const endLine = inHead ? last.line : line;
+  const code = found.map(({ text }) => text).join("\n");
+  const category = clip(claim.category.toLowerCase().replace(/[^a-z0-9]+/g, "-"), 40) || "logic";
+  return {
+    id: findingId(path, category, code),
+    category,
+    severity: claim.severity,
+    standing: "unverified",
+    blocking: false,
+    path,
+    line,
+    endLine,
+    inline: file !== undefined && withinOneHunk(file, line, endLine),
+    title: clip(oneLine(claim.title), 200) || category,
+    body: clip(claim.body.trim(), 2000),
+    suggestion: inHead ? usableSuggestion(claim, code) : null,
+    sources: [source],
+  };
+}
+
+/** Ignores spacing and blank lines. Models also copy diff signs or line numbers, so those are tried without. */
+function occurrences(quote: string, lines: Line[]): Line[][] {
+  const filled = lines.map((line) => ({ ...line, bare: oneLine(line.text) })).filter(({ bare }) => bare);
+  for (const text of [quote, quote.replace(/^([+-]|\d+[ :])/gm, "")]) {
+    const wanted = text.split("\n").map(oneLine).filter(Boolean);
+    const matches = filled.flatMap((_, start) =>
+      wanted.length > 0 && wanted.every((part, offset) => filled[start + offset]?.bare.includes(part)) ? [filled.slice(start, start + wanted.length)] : [],
+    );
+    if (matches.length > 0) return matches;
+  }
+  return [];
+}
+
+/** A suggestion replaces whole lines, so one written for part of a line would destroy the rest of it. */
+function usableSuggestion({ suggestion, quote }: Claim, code: string): string | null {
+  if (!suggestion?.trim() || suggestion.includes(MASK) || suggestion.length > 4000) return null;
+  if (oneLine(quote) !== oneLine(code) || oneLine(suggestion) === oneLine(code)) return null;
+  const lostIndent = /^\s/.test(quote) || /^\s/.test(suggestion) ? "" : /^\s*/.exec(code)?.[0];
+  return `${lostIndent}${suggestion.trimEnd()}`;
+}
+
+/** Findings of one kind on overlapping lines become one, as severe as the worst of them. */
+export function mergeDuplicates(findings: Finding[]): Finding[] {
+  const merged: Finding[] = [];
+  for (const finding of findings) {
+    const index = merged.findIndex(
+      (other) => other.path === finding.path && other.category === finding.category && other.line <= finding.endLine && finding.line <= other.endLine,
+    );
+    const twin = merged[index];
+    if (!twin) merged.push(finding);
+    else merged[index] = { ...(isAtLeast(twin.severity, finding.severity) ? twin : finding), sources: [...new Set([...twin.sources, ...finding.sources])] };
+  }
+  // The same faulty code twice in a file is two findings, and each needs its own id.
+  const seen = new Map<string, number>();
+  return merged.sort((a, b) => a.line - b.line).map((finding) => {
+    const earlier = seen.get(finding.id) ?? 0;
+    seen.set(finding.id, earlier + 1);
+    return earlier === 0 ? finding : { ...finding, id: findingId(finding.path, finding.id, String(earlier)) };
+  });
+}

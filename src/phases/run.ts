@@ -1,0 +1,59 @@
+import { ModelError } from "../core/errors.ts";
+import type { Inputs, Job } from "../core/job.ts";
+import { type Outcome, type Phase, RECORD_FORMAT, type RecordOf, recordSchema } from "../core/record.ts";
+import { build } from "./build/build.ts";
+import { check } from "./check/check.ts";
+import type { Context } from "./context.ts";
+import { plan } from "./plan/plan.ts";
+import { review } from "./review/review.ts";
+
+type AnyOutcome = { [P in Phase]: Outcome<P> }[Phase];
+
+/** Runs a job to its record. A failed model gives a failed record; a fault in git, config or set-up is thrown. */
+export async function runPhase<I extends Inputs>(job: Job<I>, context: Context): Promise<RecordOf<I["phase"]>> {
+  const started = performance.now();
+  const outcome = await perform(job, context).catch((error) => {
+    if (error instanceof ModelError) return failure(job, error.message);
+    throw error;
+  });
+  return stamp(job, outcome, context, performance.now() - started);
+}
+
+export function failedRecord<I extends Inputs>(job: Job<I>, context: Context, error: string): RecordOf<I["phase"]> {
+  return stamp(job, failure(job, error), context, 0);
+}
+
+function perform(job: Job, context: Context): Promise<AnyOutcome> {
+  switch (job.phase) {
+    case "plan":
+      return plan(job, context);
+    case "build":
+      return build(job, context);
+    case "check":
+      return check(job, context);
+    case "review":
+      return review(job, context);
+  }
+}
+
+function failure(job: Job, error: string): AnyOutcome {
+  const common = { base: job.base, head: job.head, status: "failed" as const, error };
+  const risk = { tier: "high" as const, reasons: ["not assessed"] };
+  switch (job.phase) {
+    case "plan":
+      return { ...common, phase: "plan", task: job.task, plan: null, risk };
+    case "build":
+      return { ...common, phase: "build", base: job.head, summary: "", paths: [], heldDiff: "", rounds: [] };
+    case "check":
+      return { ...common, phase: "check", sandboxed: false, commands: [] };
+    case "review": {
+      const dropped = { rejected: 0, unanchored: 0 };
+      return { ...common, phase: "review", risk, fullDepth: false, danger: [], reviewers: [], findings: [], dropped, files: [] };
+    }
+  }
+}
+
+function stamp<I extends Inputs>({ key }: Job<I>, outcome: AnyOutcome, { budget }: Context, durationMs: number) {
+  const record = { format: RECORD_FORMAT, key, ...outcome, spend: budget.spend, durationMs: Math.round(durationMs) };
+  return recordSchema.parse(record) as RecordOf<I["phase"]>;
+}

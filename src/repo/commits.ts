@@ -1,0 +1,90 @@
+import { copyFile, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { UserError } from "../core/errors.ts";
+import { listSome } from "../core/text.ts";
+import { git, gitLine, gitList, type Repo, tryGit } from "./git.ts";
+
+const IDENTITY = {
+  GIT_AUTHOR_NAME: "Pullproof",
+  GIT_AUTHOR_EMAIL: "pullproof@users.noreply.github.com",
+  GIT_COMMITTER_NAME: "Pullproof",
+  GIT_COMMITTER_EMAIL: "pullproof@users.noreply.github.com",
+};
+
+export async function withTempDir<T>(use: (dir: string) => Promise<T>): Promise<T> {
+  const dir = await mkdtemp(path.join(tmpdir(), "pullproof-"));
+  try {
+    return await use(dir);
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+export async function openRepo(cwd: string): Promise<Repo> {
+  const { failed, stdout, stderr } = await tryGit({ dir: cwd }, ["rev-parse", "--show-toplevel"]);
+  if (!failed) return { dir: stdout.replace(/\n$/, "") };
+  throw new UserError(
+    stderr.includes("not a git repository") ? `${cwd} is not in a git repository. Run this from inside one.` : stderr.trim(),
+  );
+}
+
+export function commonGitDir(repo: Repo): Promise<string> {
+  return gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-common-dir"]);
+}
+
+export async function findCommit(repo: Repo, ref: string): Promise<string | undefined> {
+  const { failed, stdout } = await tryGit(repo, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+  return failed ? undefined : stdout.trim();
+}
+
+export async function resolveCommit(repo: Repo, ref: string): Promise<string> {
+  const sha = await findCommit(repo, ref);
+  if (sha) return sha;
+  if (ref === "HEAD") throw new UserError("This branch has no commits yet. Make one first.");
+  throw new UserError(`There is no commit, branch or tag "${ref}" here. Check the name with "git branch --all", or fetch it.`);
+}
+
+export async function mergeBase(repo: Repo, base: string, head: string): Promise<string> {
+  const { failed, stdout } = await tryGit(repo, ["merge-base", base, head]);
+  if (!failed) return stdout.trim();
+  const shallow = (await gitLine(repo, ["rev-parse", "--is-shallow-repository"])) === "true";
+  const remedy = shallow ? 'This clone is shallow: run "git fetch --unshallow".' : "Name a related branch with --base.";
+  throw new UserError(`The base and the head share no history. ${remedy}`);
+}
+
+export function commitTree(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
+  const args = ["commit-tree", "--no-gpg-sign", tree, ...parents.flatMap((parent) => ["-p", parent])];
+  return gitLine(repo, args, { input: message, env: IDENTITY });
+}
+
+/** Commits `tree` on `parent`, or returns `parent` if that already holds it. */
+export async function commitIfChanged(repo: Repo, tree: string, parent: string, message: string): Promise<string> {
+  const unchanged = tree === (await gitLine(repo, ["rev-parse", `${parent}^{tree}`]));
+  return unchanged ? parent : commitTree(repo, tree, [parent], message);
+}
+
+/** The working tree, new files included, as a commit that no branch holds. The user's index is left alone. */
+export async function snapshotWorkingTree(repo: Repo, head: string): Promise<string> {
+  return withTempDir(async (dir) => {
+    const env = { GIT_INDEX_FILE: path.join(dir, "index") };
+    // Starting from a copy of the real index spares hashing every unchanged file.
+    await copyFile(await gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-path", "index"]), env.GIT_INDEX_FILE);
+    await git(repo, ["add", "--all"], { env });
+    return commitIfChanged(repo, await gitLine(repo, ["write-tree"], { env }), head, "Working tree");
+  });
+}
+
+/** `head` with `base` merged in. */
+export async function mergeCommits(repo: Repo, base: string, head: string): Promise<string> {
+  if (!(await tryGit(repo, ["merge-base", "--is-ancestor", base, head])).failed) return head;
+  const result = await tryGit(repo, ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head]);
+  const [tree, ...conflicts] = result.stdout.split("\0").filter(Boolean);
+  if (!tree) throw new UserError(`git merge-tree failed: ${result.stderr.trim()}`);
+  if (result.failed) throw new UserError(`The branch conflicts with its base in ${listSome(conflicts)}. Resolve that and push.`);
+  return commitTree(repo, tree, [base, head], "Test merge");
+}
+
+export function changedPaths(repo: Repo, base: string, head: string): Promise<string[]> {
+  return gitList(repo, ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", base, head]);
+}

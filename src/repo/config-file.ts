@@ -1,0 +1,17 @@
+import { CONFIG_PATHS, type Config } from "../core/config.ts";
+import { UserError } from "../core/errors.ts";
+import { defaultConfig, parseConfig } from "../core/parse-config.ts";
+
+type Read = (path: string) => Promise<string | undefined>;
+
+export async function findConfigFile(read: Read): Promise<{ path: string; text: string } | undefined> {
+  const texts = await Promise.all(CONFIG_PATHS.map(read));
+  const found = CONFIG_PATHS.flatMap((path, index) => (texts[index] === undefined ? [] : [{ path, text: texts[index] }]));
+  if (found.length > 1) throw new UserError(`Both ${CONFIG_PATHS.join(" and ")} exist. Keep one.`);
+  return found[0];
+}
+
+export async function readConfig(read: Read): Promise<Config> {
+  const file = await findConfigFile(read);
+  return file ? parseConfig(file.text, file.path) : defaultConfig;
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { CONFIG_PATHS, type Config } from "../core/config.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { Tree } from "./tree.ts";
+
+export interface Project {
+  setup: string[];
+  /** Installs a change's own dependencies and runs none of its code. Absent where no such command is known. */
+  safeInstall?: { online: string; offline: string };
+  checks: string[];
+}
+
+const names = z.record(z.string(), z.unknown()).default({});
+const manifestSchema = z.object({ scripts: names, dependencies: names, devDependencies: names, workspaces: z.unknown().optional() });
+
+/** The project's commands, from the config or else from the base's files. A change never chooses its own checks. */
+export async function describeProject(base: Tree, config: Config): Promise<Project> {
+  const detected = await detectNpm(base);
+  const checks = config.checks ?? detected?.checks ?? [];
+  if (checks.length === 0) {
+    throw new UserError(
+      `No test command was found, so no change can be proved. List yours under "checks:" in ${CONFIG_PATHS[0]}, and what installs dependencies under "setup:".`,
+    );
+  }
+  return config.setup ? { setup: config.setup, checks } : { setup: [], ...detected, checks };
+}
+
+async function detectNpm(base: Tree): Promise<Project | undefined> {
+  const files = new Set(await base.list());
+  const text = await base.read("package.json");
+  if (text === undefined || ["pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"].some((name) => files.has(name))) return undefined;
+
+  const { scripts, dependencies, devDependencies, workspaces } = parseManifest(text);
+  const install = files.has("package-lock.json") || files.has("npm-shrinkwrap.json") ? "npm ci" : "npm install --no-package-lock";
+  const hasTests = typeof scripts.test === "string" && !scripts.test.includes("no test specified");
+  const others = ["lint", "typecheck"].filter((name) => name in scripts).map((name) => `npm run ${name}`);
+  return {
+    setup: workspaces || Object.keys({ ...dependencies, ...devDependencies }).length > 0 ? [install] : [],
+    safeInstall: { online: `${install} --ignore-scripts`, offline: "npm rebuild" },
+    checks: hasTests ? ["npm test", ...others] : [],
+  };
+}
+
+function parseManifest(text: string) {
+  try {
+    return manifestSchema.parse(JSON.parse(text.trimStart()));
+  } catch (error) {
+    throw new UserError(`The base's package.json cannot be read: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,62 @@
+import { readFile, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { UserError } from "../core/errors.ts";
+import type { BuildRecord } from "../core/record.ts";
+import { listSome } from "../core/text.ts";
+import { changedPaths, withTempDir } from "./commits.ts";
+import { git, gitLine, type Repo } from "./git.ts";
+
+export interface Remote {
+  url: string;
+  token: string;
+}
+
+const BUNDLE_REF = "refs/pullproof/build";
+
+/** A throwaway bare repository that holds `commits`, with or without their history. */
+export async function withClone<T>(
+  { url, token }: Remote,
+  { commits, history = false }: { commits: string[]; history?: boolean },
+  use: (repo: Repo) => Promise<T>,
+): Promise<T> {
+  return withTempDir(async (dir) => {
+    const env = {
+      GIT_CONFIG_COUNT: "1",
+      GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
+      GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+    };
+    const repo = { dir, env };
+    await git(repo, ["init", "--quiet", "--bare", "--template="]);
+    await git(repo, ["fetch", "--quiet", "--no-tags", ...(history ? [] : ["--depth=1"]), url, ...new Set(commits)]);
+    return use(repo);
+  });
+}
+
+export async function packBuild(repo: Repo, { base, head }: BuildRecord): Promise<Uint8Array> {
+  const file = path.join(repo.dir, "build.bundle");
+  await git(repo, ["update-ref", BUNDLE_REF, head]);
+  await git(repo, ["bundle", "create", "--quiet", file, `${base}..${BUNDLE_REF}`]);
+  return readFile(file);
+}
+
+/** Fast-forwards `branch` to the bundle's commits, if they are just what the record says. Checks nothing out. */
+export async function pushBuild(remote: Remote, branch: string, record: BuildRecord, bundle: Uint8Array): Promise<void> {
+  const { base, head } = record;
+  await withClone(remote, { commits: [base] }, async (repo) => {
+    const file = path.join(repo.dir, "build.bundle");
+    await writeFile(file, bundle);
+    await git(repo, ["fetch", "--quiet", file, `${BUNDLE_REF}:${BUNDLE_REF}`]);
+    if ((await gitLine(repo, ["rev-parse", BUNDLE_REF])) !== head) throw new UserError("The bundle does not hold the recorded commit.");
+
+    let parent = base;
+    for (const line of (await gitLine(repo, ["rev-list", "--reverse", "--parents", `${base}..${head}`])).split("\n")) {
+      const [commit = "", ...parents] = line.split(" ");
+      if (parents.join() !== parent) throw new UserError("The bundle's commits do not follow straight on from the branch.");
+      // Each commit counts, since a later one could undo what an earlier one let CI run.
+      const undeclared = (await changedPaths(repo, parent, commit)).filter((name) => !record.paths.includes(name));
+      if (undeclared.length > 0) throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
+      parent = commit;
+    }
+    await git(repo, ["push", "--quiet", remote.url, `${head}:refs/heads/${branch}`]);
+  });
+}

@@ -1,0 +1,112 @@
+import { mkdir, realpath, rm } from "node:fs/promises";
+import path from "node:path";
+import type { Config } from "../core/config.ts";
+import { UserError } from "../core/errors.ts";
+import { isLockfile, isManifest, isPackageManagerSetting } from "../core/paths.ts";
+import { type CommandRun, describeRun } from "../core/record.ts";
+import { clipMiddle } from "../core/text.ts";
+import { requireSandbox } from "./bubblewrap.ts";
+import { changedPaths, commonGitDir, withTempDir } from "./commits.ts";
+import { git, gitLine, gitList, type Repo, tryGit } from "./git.ts";
+import { describeProject, type Project } from "./project.ts";
+import { runCommand, type Shell } from "./shell.ts";
+import { commitFiles } from "./tree.ts";
+import { type WritableTree, worktreeFiles } from "./worktree-files.ts";
+
+/** A worktree of one commit with its dependencies installed, where the project's commands can run. */
+export interface Workspace {
+  project: Project;
+  files: WritableTree;
+  run(command: string): Promise<CommandRun>;
+  runChecks(): Promise<CommandRun[]>;
+  /** The files as they now stand, less what set-up and the checks left lying about. */
+  writeTree(): Promise<string>;
+}
+
+interface Order {
+  repo: Repo;
+  base: string;
+  head: string;
+  config: Config;
+  sandbox: boolean;
+  log(line: string): void;
+}
+
+export async function withWorkspace<T>(order: Order, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const { repo, base, config } = order;
+  const project = await describeProject(commitFiles(repo, base), config);
+  if (order.sandbox) await requireSandbox();
+  return withTempDir(async (temp) => {
+    const root = await realpath(temp);
+    const [dir, home] = [path.join(root, "work"), path.join(root, "home")];
+    const gitDir = await commonGitDir(repo);
+    // The git config is hidden because a remote's address can hold a token.
+    const mounts = { writable: [dir, home], readable: [gitDir, path.join(dir, ".git")], hidden: [path.join(gitDir, "config")] };
+    await mkdir(home);
+    await git(repo, ["worktree", "add", "--detach", dir, base]);
+    try {
+      const shell = { dir, home, mounts: order.sandbox ? mounts : undefined, settings: config.sandbox };
+      await setUp(order, project, shell);
+      return await use(await openWorkspace(order, project, shell, path.join(root, "index")));
+    } finally {
+      await tryGit(repo, ["worktree", "remove", "--force", dir]);
+    }
+  });
+}
+
+/** Only the base's content runs with the network on. */
+async function setUp({ repo, base, head, log }: Order, { setup, safeInstall }: Project, shell: Shell): Promise<void> {
+  const step = async (command: string, network: boolean) => {
+    log(`set-up: ${command}`);
+    const run = await runCommand(shell, command, { network });
+    if (run.exitCode === 0) return;
+    const where = network ? "" : " (with no network, because the change edits its dependencies)";
+    throw new UserError(`Set-up failed${where}: ${describeRun(run)}.\n${clipMiddle(run.output, 1500)}`);
+  };
+  for (const command of setup) await step(command, true);
+  await git({ dir: shell.dir }, ["checkout", "--force", "--detach", head]);
+
+  const changed = await changedPaths(repo, base, head);
+  const changesSettings = changed.some((file) => isPackageManagerSetting(file));
+  if (!changesSettings && !changed.some((file) => isManifest(file) || isLockfile(file))) return;
+  if (safeInstall && !changesSettings) {
+    await step(safeInstall.online, true);
+    await step(safeInstall.offline, false);
+  } else {
+    for (const command of setup) await step(command, false);
+  }
+}
+
+async function openWorkspace({ head, log }: Order, project: Project, shell: Shell, index: string): Promise<Workspace> {
+  const worktree = { dir: shell.dir };
+  const untracked = (...flags: string[]) => gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
+  const leftovers = await untracked("--directory");
+  return {
+    project,
+    files: worktreeFiles(worktree),
+    run: (command) => runCommand(shell, command),
+    async runChecks() {
+      const before = new Set(await untracked());
+      const runs: CommandRun[] = [];
+      for (const command of project.checks) {
+        const run = await runCommand(shell, command);
+        log(`check: ${describeRun(run)}`);
+        runs.push(run);
+      }
+      leftovers.push(...(await untracked()).filter((file) => !before.has(file)));
+      return runs;
+    },
+    async writeTree() {
+      const env = { GIT_INDEX_FILE: index };
+      await rm(index, { force: true });
+      await git(worktree, ["read-tree", head], { env });
+      // Git would run a nested repository's own config, so it must not look into one.
+      const entries = await gitList(worktree, ["ls-tree", "-r", "-z", head]);
+      const submodules = entries.filter((entry) => entry.startsWith("160000")).map((entry) => entry.replace(/^[^\t]*\t/, ""));
+      const nested = (await untracked()).filter((file) => file.endsWith("/"));
+      const excluded = [...leftovers, ...submodules, ...nested].map((file) => `:(exclude,literal)${file}`);
+      await git(worktree, ["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], { env, input: [".", ...excluded].join("\0") });
+      return gitLine(worktree, ["write-tree"], { env });
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Reason } from "../core/facts.ts";
+import { oneLine } from "../core/text.ts";
+
+/** GitHub refuses a comment over 65,536 characters, and a check's summary over 65,535 bytes. */
+const MAX_BYTES = 60_000;
+
+const ICONS: Record<Reason["state"], string> = { pass: "✅", wait: "⏳", fail: "❌", skip: "➖" };
+
+/**
+ * Makes anyone's text safe on one line of Markdown: no HTML, links, images, mentions, references or markers.
+ * Code spans stay, since GitHub acts on nothing inside them.
+ */
+export function plain(text: string): string {
+  return oneLine(text)
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 === 1 ? code(part) : escapeText(part)))
+    .join("")
+    .replace(/^([-+=]|\d+(?=[.)]))/, "\u200B$1");
+}
+
+function escapeText(text: string): string {
+  return (
+    text
+      .replace(/[\\`*_[\]<>|~&!$#]/g, "\\$&")
+      // Mentions and references are found after Markdown is rendered, so a backslash does not stop them.
+      .replace(/@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200B")
+  );
+}
+
+/** Our markers start with `<!--`, and are looked for in a comment's source, where a code span is no protection. */
+const breakMarkers = (text: string) => text.replaceAll("<!-- pullproof", "<!--\u200B pullproof");
+
+function longestFence(text: string): string {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => (run.length > longest.length ? run : longest), "");
+}
+
+export function code(text: string): string {
+  const fence = `${longestFence(text)}\``;
+  const padding = fence.length > 1 ? " " : "";
+  return `${fence}${padding}${breakMarkers(oneLine(text)) || " "}${padding}${fence}`;
+}
+
+export function block(text: string, language = ""): string {
+  const fence = `${longestFence(text)}\``.padEnd(3, "`");
+  return `${fence}${language}\n${breakMarkers(text)}\n${fence}`;
+}
+
+export function folded(title: string, body: string): string {
+  return `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
+}
+
+export function reasonList(reasons: Reason[], indent = ""): string {
+  return reasons
+    .flatMap(({ state, text, remedy, command, children = [] }) => [
+      `${indent}- ${[ICONS[state], plain(text), remedy && plain(remedy), command && code(command)].filter(Boolean).join(" ")}`,
+      ...(children.length > 0 ? [reasonList(children.slice(0, 20), `${indent}  `)] : []),
+      ...(children.length > 20 ? [`${indent}  - and ${children.length - 20} more`] : []),
+    ])
+    .join("\n");
+}
+
+/** Joins sections in order of importance, and leaves out whole those that do not fit. */
+export function fitSections(sections: (string | false | undefined)[], whereIsTheRest: string): string {
+  const present = sections.filter((section) => typeof section === "string" && section !== "") as string[];
+  let size = 0;
+  const kept = present.filter((section) => {
+    const bytes = Buffer.byteLength(section) + 2;
+    if (size + bytes > MAX_BYTES) return false;
+    size += bytes;
+    return true;
+  });
+  return [...kept, ...(kept.length < present.length ? [`Some of this did not fit. ${whereIsTheRest}`] : [])].join("\n\n");
+}
+
+export function marker(name: string): string {
+  return `<!-- pullproof:${name} -->`;
+}

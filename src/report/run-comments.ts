@@ -1,0 +1,85 @@
+import { sumCosts } from "../core/cost.ts";
+import type { Decision } from "../core/decide.ts";
+import type { Facts } from "../core/facts.ts";
+import type { Gate } from "../core/gate.ts";
+import { describeRun, failedCommands, type Plan } from "../core/record.ts";
+import { clip, clipMiddle, count, shortId } from "../core/text.ts";
+import { block, code, fitSections, folded, plain, reasonList } from "./markdown.ts";
+import { FULL_RECORD, reviewSections } from "./review-comment.ts";
+import { reasonsText } from "./terminal.ts";
+import { describeCost, gateTitle } from "./words.ts";
+
+const UNDER_WAY = { plan: "Planning", build: "Building", check: "Testing", review: "Reviewing" };
+
+function underWay({ running, steps }: Decision): string[] {
+  return [...running, ...steps.flatMap((step) => (step.kind === "run" ? [step.job] : []))].map(({ phase }) => UNDER_WAY[phase]);
+}
+
+function planSection({ summary, steps }: Plan): string {
+  return [plain(summary), steps.map((step, index) => `${index + 1}. ${plain(step)}`).join("\n")].join("\n\n");
+}
+
+function heldDiff({ build, holds }: Decision): string | false {
+  return holds.length > 0 && !!build?.heldDiff && block(clip(build.heldDiff, 30_000), "diff");
+}
+
+function runsSection({ attempts }: Facts): string {
+  const rows = attempts.slice(-30).map(({ phase, state, cost, url }) => {
+    const spent = state === "running" ? "" : plain(describeCost(cost));
+    return `| ${url ? `[${phase}](${url})` : phase} | ${state} | ${spent} |`;
+  });
+  const total = describeCost(sumCosts(attempts.filter(({ state }) => state !== "running").map(({ cost }) => cost)));
+  return attempts.length > 0 ? folded(`${count(attempts.length, "run")}, ${total}`, ["| Run | State | Cost |", "|-|-|-|", ...rows].join("\n")) : "";
+}
+
+/** The one comment on the issue. Once there is a pull request, the news is there. */
+export function issueStatus(facts: Facts, decision: Decision): string {
+  const { pull } = facts;
+  const { holds } = decision;
+  const plan = decision.plan?.plan;
+  const stopped = holds.some(({ state }) => state === "fail") ? "Stopped" : "Waiting";
+  const state = pull ? `See #${pull.number}` : holds.length > 0 ? stopped : (underWay(decision)[0] ?? "Building");
+  return fitSections(
+    [
+      `### Pullproof: ${state}`,
+      !pull && reasonList(holds),
+      !pull && heldDiff(decision),
+      !!plan && `**Plan: ${plain(plan.title)}**\n\n${planSection(plan)}\n\nFiles: ${plan.files.map(code).join(", ")}`,
+      !pull && runsSection(facts),
+    ],
+    "The run's artifact has all of it.",
+  );
+}
+
+export function pullBody(issue: number, plan: Plan): string {
+  return fitSections([`Closes #${issue}`, planSection(plan)], "The issue has the plan.");
+}
+
+/** The one comment on the pull request. */
+export function pullSummary(facts: Facts, decision: Decision, gate: Gate, mergedAs?: string): string {
+  const busy = underWay(decision).join(" and ").replace(/ and \w/g, (words) => words.toLowerCase());
+  const title = mergedAs ? `Merged as ${shortId(mergedAs)}` : [gateTitle(gate), busy].filter(Boolean).join(". ");
+  const failures = [decision.check, decision.retest].flatMap((check) => failedCommands(check?.commands ?? []));
+  return fitSections(
+    [
+      `### Pullproof: ${title}`,
+      gateMarkdown(decision, gate),
+      heldDiff(decision),
+      ...(decision.review ? reviewSections(decision.review) : []),
+      ...failures.map((run) => folded("Output of a failed check", `${plain(describeRun(run))}\n\n${block(clipMiddle(run.output, 4000))}`)),
+      runsSection(facts),
+    ],
+    FULL_RECORD,
+  );
+}
+
+export function gateMarkdown({ holds }: Decision, gate: Gate): string {
+  return reasonList([...holds, ...Object.values(gate.conditions)]);
+}
+
+/** Records expire with their artifacts, so the merge commit keeps the gist. */
+export function evidenceSummary({ attempts }: Facts, { check, retest, review }: Decision, gate: Gate): string {
+  const keys = [check, retest, review].map((record) => record?.key);
+  const runs = attempts.filter(({ key, url }) => url && keys.includes(key)).map(({ phase, url }) => `Evidence-${phase}: ${url}`);
+  return [`Evidence for ${gate.head}:`, reasonsText(Object.values(gate.conditions)), "", ...runs].join("\n").trim();
+}

@@ -1,0 +1,47 @@
+import type { Log, ReportingDescriptor, Result } from "sarif";
+import type { Finding } from "../core/finding.ts";
+import type { ReviewRecord } from "../core/record.ts";
+
+const LEVELS = { critical: "error", warning: "warning", note: "note" } as const;
+
+/** One run, whatever the number of reviewers. Findings on deleted files have no place to point at, and stay out. */
+export function toSarif({ findings, files, status, error }: ReviewRecord): Log {
+  const deleted = new Set(files.filter((file) => file.deleted).map(({ path }) => path));
+  const located = findings.filter(({ path }) => !deleted.has(path));
+  const toolExecutionNotifications = error ? [{ level: "error" as const, message: { text: literal(error) } }] : [];
+  return {
+    $schema: "https://json.schemastore.org/sarif-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "Pullproof", rules: [...new Set(located.map(({ category }) => category))].map(rule) } },
+        automationDetails: { id: "pullproof/" },
+        invocations: [{ executionSuccessful: status === "complete", toolExecutionNotifications }],
+        results: located.map(result),
+      },
+    ],
+  };
+}
+
+function rule(id: string): ReportingDescriptor {
+  const text = `A fault of the kind "${id}" that a change introduces.`;
+  return { id, shortDescription: { text: id }, fullDescription: { text }, help: { text: `${text} The result's message gives the failing case.` } };
+}
+
+function result({ id, category, severity, path, line, endLine, title, body, standing, blocking }: Finding): Result {
+  const uri = path.split("/").map(encodeURIComponent).join("/");
+  return {
+    ruleId: category,
+    level: LEVELS[severity],
+    message: { text: literal(`${title}\n${body}`) },
+    locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line, endLine } } }],
+    // The one fingerprint that Code Scanning reads. A finding's id already ignores line shifts.
+    partialFingerprints: { primaryLocationLineHash: `${id}:1` },
+    properties: { standing, blocking },
+  };
+}
+
+/** In a SARIF message `[text](target)` is a link. */
+function literal(text: string): string {
+  return text.replaceAll("](", "] (");
+}

@@ -1,0 +1,53 @@
+import type { Reason } from "../core/facts.ts";
+import type { Finding } from "../core/finding.ts";
+import type { Gate } from "../core/gate.ts";
+import type { ReviewRecord } from "../core/record.ts";
+import { listSome, shortId } from "../core/text.ts";
+import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
+
+const SIGNS: Record<Reason["state"], string> = { pass: "✓", wait: "…", fail: "✗", skip: "-" };
+
+/** Text from a model or a repository must not move the cursor, or give a command to an Actions runner. */
+export function printable(text: string): string {
+  return text
+    .replace(/(?![\n\t])\p{Cc}/gu, "")
+    .replaceAll("##[", "## [")
+    .replace(/^(\s*):(?=:)/gm, "$1: ");
+}
+
+const indent = (text: string, by = "  ") => text.replace(/^(?=.)/gm, by);
+
+export function reviewText(review: ReviewRecord): string {
+  const leftOut = new Map<string, string[]>();
+  for (const { path, state, reason } of review.files.filter((file) => file.reason)) {
+    const label = state === "skipped" ? `Skipped (${reason})` : "Unread";
+    leftOut.set(label, [...(leftOut.get(label) ?? []), path]);
+  }
+  const lines = [
+    ...review.findings.map(findingText),
+    `${reviewVerdict(review)}.${review.error ? ` ${review.error}` : ""}`,
+    indent(`${shortId(review.base)}..${shortId(review.head)}, ${coverage(review)}`),
+    ...[...leftOut].map(([label, paths]) => indent(`${label}: ${listSome(paths, 10)}`)),
+    indent(`Risk: ${review.risk.tier} (${review.risk.reasons.join("; ")})`),
+    ...(review.spend.requests > 0 ? [indent(`Reviewers: ${panel(review)}`), indent(`Spend: ${describeSpend(review.spend)}`)] : []),
+  ];
+  return printable(lines.join("\n"));
+}
+
+export function findingText(finding: Finding): string {
+  const suggestion = finding.suggestion === null ? "" : `\nSuggested:\n${indent(finding.suggestion)}`;
+  return `${place(finding)} ${finding.title} [${finding.category}; ${rank(finding)}]\n${indent(finding.body + suggestion)}\n`;
+}
+
+/** Slash commands are left out unless there is a pull request to type them in. */
+export function reasonsText(reasons: Reason[], { commands = false } = {}): string {
+  const lines = reasons.flatMap(({ state, text, remedy, command, children = [] }) => [
+    [SIGNS[state], text, remedy, commands && command].filter(Boolean).join(" "),
+    ...(children.length > 0 ? [indent(reasonsText(children, { commands }))] : []),
+  ]);
+  return printable(lines.join("\n"));
+}
+
+export function gateText(gate: Gate, holds: Reason[], options?: { commands: boolean }): string {
+  return `${gateTitle(gate)}: ${shortId(gate.head)}\n${indent(reasonsText([...Object.values(gate.conditions), ...holds], options))}`;
+}

@@ -1,0 +1,65 @@
+import type { Cost } from "../core/cost.ts";
+import type { Reason } from "../core/facts.ts";
+import type { Finding } from "../core/finding.ts";
+import type { Gate } from "../core/gate.ts";
+import type { ReviewRecord, Spend } from "../core/record.ts";
+import { count } from "../core/text.ts";
+
+/** "Could not review" never reads like "found nothing". */
+export function reviewVerdict({ status, findings, files, reviewers }: ReviewRecord): string {
+  const blocking = findings.filter((finding) => finding.blocking).length;
+  const found = findings.length > 0 ? `${count(findings.length, "finding")}, ${blocking || "none"} blocking` : "";
+  if (status !== "complete") return `${status === "failed" ? "Could not review" : "Review incomplete"}${found && `: ${found}`}`;
+  if (files.length === 0) return "Nothing to review";
+  if (files.every(({ state }) => state === "skipped")) return "Every changed file was skipped";
+  return `${found || "No findings"}${reviewers.length === 0 ? " (rules only)" : ""}`;
+}
+
+export function coverage({ files, dropped }: ReviewRecord): string {
+  const states = ["reviewed", "reused", "skipped", "unread"].flatMap((state) => {
+    const amount = files.filter((file) => file.state === state).length;
+    return amount > 0 ? [`${amount} ${state}`] : [];
+  });
+  return [
+    `${count(files.length, "file")}${states.length > 0 ? `: ${states.join(", ")}` : ""}.`,
+    dropped.rejected > 0 && `${count(dropped.rejected, "finding")} rejected on verification.`,
+    dropped.unanchored > 0 && `${count(dropped.unanchored, "finding")} dropped for quoting code that is not there.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function panel({ reviewers }: ReviewRecord): string {
+  const families = new Set(reviewers.map(({ model }) => model.split("/")[0]));
+  const names = reviewers.map(({ model, lens }) => `${model} (${lens})`).join(", ") || "none";
+  return `${names}${reviewers.length > 1 && families.size === 1 ? "; one provider, so they differ by lens" : ""}`;
+}
+
+export function place({ path, line, endLine }: Finding): string {
+  return `${path}:${line}${endLine > line ? `-${endLine}` : ""}`;
+}
+
+export function rank({ severity, standing, blocking }: Finding): string {
+  return `${severity}, ${standing}${blocking ? ", blocking" : ""}`;
+}
+
+export function describeCost({ usd, tokens }: Cost): string {
+  const dollars = `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+  const unpriced = `${count(Math.round(tokens), "token")} of unknown price`;
+  return tokens === 0 ? dollars : usd === 0 ? unpriced : `${dollars} and ${unpriced}`;
+}
+
+export function describeSpend({ requests, inputTokens, outputTokens, usd, unpricedTokens }: Spend): string {
+  const price = unpricedTokens === 0 ? describeCost({ usd, tokens: 0 }) : usd === 0 ? "price unknown" : describeCost({ usd, tokens: unpricedTokens });
+  return `${count(requests, "request")}, ${count(inputTokens, "token")} in, ${outputTokens.toLocaleString("en-US")} out, ${price}`;
+}
+
+export function gateTitle({ state }: Gate): string {
+  return { pass: "Ready to merge", wait: "Waiting", fail: "Blocked" }[state];
+}
+
+/** The first thing that stands in the way, for places with room for one line. */
+export function gateHeadline(gate: Gate, holds: Reason[]): string {
+  const first = [...holds, ...Object.values(gate.conditions)].find(({ state }) => state === gate.state && state !== "pass");
+  return first ? `${gateTitle(gate)}: ${first.text}` : gateTitle(gate);
+}
