@@ -1,5 +1,7 @@
 name: Pullproof review
-on: pull_request
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, ready_for_review]
 permissions:
   contents: read
   pull-requests: write

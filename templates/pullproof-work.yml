@@ -40,7 +40,6 @@ jobs:
         with:
           name: ${{ steps.pullproof.outputs.artifact }}
           path: ${{ steps.pullproof.outputs.path }}
-          overwrite: true
 
   # This job's result is the evidence that tests passed. It has no model keys.
   check:
@@ -64,7 +63,6 @@ jobs:
         with:
           name: ${{ steps.pullproof.outputs.artifact }}
           path: ${{ steps.pullproof.outputs.path }}
-          overwrite: true
 
   # The App hears of a finished run by webhook. The control workflow has to be told.
   wake:

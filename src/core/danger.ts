@@ -17,7 +17,8 @@ const dangerousPaths: [reason: string, matches: (path: string) => boolean][] = [
   ["publishing", paths.isPublishing],
 ];
 
-const SKIPS_A_TEST = /\.(skip|only|todo)\b|\bx(it|describe|test)\(|\bskip\s*:|\bxfail\b|\bt\.Skip|@(Disabled|Ignore)\b|#\[ignore/;
+const SKIPS_A_TEST =
+  /\.(skip|only|todo)\b|\bx(it|describe|test)\(|\bskip\s*:|\bxfail\b|\bt\.Skip|@(Disabled|Ignore)\b|#\[ignore/;
 
 /** What a person must approve, whatever `merge.mode` says. The config can add to it and cannot take from it. */
 export function findDanger(files: ChangedFile[], config: Config): Danger {

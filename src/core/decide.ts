@@ -41,7 +41,10 @@ export function decide(facts: Facts): Decision {
     if (planned && settled) repair(facts, change, decision, planned);
     judge(facts, change, decision);
   }
-  return task?.hold ? { ...decision, steps: [], holds: [task.hold] } : decision;
+  if (!facts.hold) return decision;
+  const gate =
+    decision.gate && facts.hold.state === "fail" ? { ...decision.gate, state: facts.hold.state } : decision.gate;
+  return { ...decision, gate, steps: [], running: [], holds: [facts.hold] };
 }
 
 /** Notes in the decision what the job needs, and returns where it stands. */
@@ -59,14 +62,25 @@ function hold(decision: Decision, reason: Reason): undefined {
 
 function approvedPlan(facts: Facts, task: Task, decision: Decision): Planned | undefined {
   const { title, body, textHash, start } = task;
-  const { record } = pursue(facts, decision, { phase: "plan", base: start, head: start, task: { title, body }, textHash });
+  const { record } = pursue(facts, decision, {
+    phase: "plan",
+    base: start,
+    head: start,
+    task: { title, body },
+    textHash,
+  });
   decision.plan = record;
   if (!record) return undefined;
   const { plan, risk } = record;
   if (!plan) return hold(decision, { state: "fail", text: `Planning failed. ${record.error}`, command: RETRY });
   if (plan.questions.length > 0) {
     const children = plan.questions.map((text): Reason => ({ state: "wait", text }));
-    return hold(decision, { state: "wait", text: "The plan has open questions.", remedy: "Answer them in the task's own text.", children });
+    return hold(decision, {
+      state: "wait",
+      text: "The plan has open questions.",
+      remedy: "Answer them in the task's own text.",
+      children,
+    });
   }
 
   const { approval } = facts.config.plan;
@@ -113,7 +127,12 @@ function gatherEvidence(facts: Facts, { head, mergeBase: base }: Change, decisio
   const { pull } = facts;
   const unasked = pull && whyNotReviewed(facts, pull);
   if (unasked) {
-    hold(decision, { state: "wait", text: `Not reviewed: ${unasked}.`, remedy: "A writer can ask for it.", command: "/pullproof review" });
+    hold(decision, {
+      state: "wait",
+      text: `Not reviewed: ${unasked}.`,
+      remedy: "A writer can ask for it.",
+      command: "/pullproof review",
+    });
     return false;
   }
   const check = reliesOnOwnCi(facts) ? undefined : pursue(facts, decision, { phase: "check", base, head });
@@ -135,7 +154,10 @@ function whyNotReviewed({ task, config, commands }: Facts, pull: Pull): string |
 /** A blocking finding on unchanged code outlives a retry. */
 function keepBlockers(review: ReviewRecord, earlier: ReviewRecord[]): ReviewRecord {
   const blockers = earlier.flatMap(({ findings }) => findings.filter(({ blocking }) => blocking));
-  return { ...review, findings: [...new Map([...review.findings, ...blockers].map((finding) => [finding.id, finding])).values()] };
+  return {
+    ...review,
+    findings: [...new Map([...review.findings, ...blockers].map((finding) => [finding.id, finding])).values()],
+  };
 }
 
 function repair(facts: Facts, change: Change, decision: Decision, planned: Planned): void {
@@ -172,7 +194,14 @@ function whyNotMerged({ config, task, commands }: Facts, pull: Pull, head: strin
   if (config.merge.mode === "never") return byHand("merge.mode is never.");
   if (!pull.intoDefaultBranch) return byHand("Pullproof merges only into the default branch.");
   if (pull.draft) return { state: "wait", text: "This is a draft.", remedy: "Mark it ready for review." };
-  const word = commands.findLast((command) => command.name === "cancel" || (command.name === "merge" && namesId(command, head)));
+  const word = commands.findLast(
+    (command) => command.name === "cancel" || (command.name === "merge" && namesId(command, head)),
+  );
   if (task || word?.name === "merge") return undefined;
-  return { state: "wait", text: "Ready.", remedy: "Merge by hand, or comment:", command: `/pullproof merge ${shortId(head)}` };
+  return {
+    state: "wait",
+    text: "Ready.",
+    remedy: "Merge by hand, or comment:",
+    command: `/pullproof merge ${shortId(head)}`,
+  };
 }

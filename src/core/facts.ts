@@ -18,6 +18,8 @@ export interface Facts {
   commands: GivenCommand[];
   /** By every subject in the repository, reservations included. */
   spentToday: Cost;
+  /** Set while nothing may be started or merged. */
+  hold?: Reason;
 }
 
 export interface Task {
@@ -32,8 +34,6 @@ export interface Task {
   approvalReason?: string;
   /** False when the person at the terminal gave the task, and nothing is pushed. */
   remote: boolean;
-  /** Set while the work may not go on. */
-  hold?: Reason;
 }
 
 export interface Change {

@@ -32,7 +32,10 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
   const conditions = {
     tests:
       pull && reliesOnOwnCi(facts)
-        ? all("The repository's CI", config.merge.ci.map((name) => requiredSignal(name, pull.signals)))
+        ? all(
+            "The repository's CI",
+            config.merge.ci.map((name) => requiredSignal(name, pull.signals)),
+          )
         : checkPassed(covers(evidence.check, change.mergeBase), change),
     signals: pull ? nothingElseRed(pull, config) : ON_GITHUB_ONLY("Other checks"),
     base: baseFresh(change, covers(evidence.retest, change.baseTip)),
@@ -62,8 +65,11 @@ function checkPassed(check: CheckRecord | undefined, { head }: Change): Reason {
 }
 
 function describeCheck(check: CheckRecord, where: string, remedy: string): Reason {
-  const children = check.commands.map((run): Reason => ({ state: run.exitCode === 0 ? "pass" : "fail", text: describeRun(run) }));
-  if (passed(check)) return { state: "pass", text: `Tests passed ${where}${check.sandboxed ? "" : ", with no sandbox"}.`, children };
+  const children = check.commands.map(
+    (run): Reason => ({ state: run.exitCode === 0 ? "pass" : "fail", text: describeRun(run) }),
+  );
+  if (passed(check))
+    return { state: "pass", text: `Tests passed ${where}${check.sandboxed ? "" : ", with no sandbox"}.`, children };
   if (check.status === "complete" && failedCommands(check.commands).length > 0) {
     return { state: "fail", text: `Tests failed ${where}.`, children, remedy, command: RETRY };
   }
@@ -85,7 +91,13 @@ function nothingElseRed({ signals, required }: Pull, { merge }: Config): Reason 
 function requiredSignal(name: string, signals: Signal[]): Reason {
   const reasons = signals.filter((signal) => signal.name === name).map(describeSignal);
   const remedy = "Start it, or correct its name in merge.ci or the branch rules.";
-  return reasons.find(({ state }) => state === worst(reasons)) ?? { state: "wait", text: `${name} has not reported.`, remedy };
+  return (
+    reasons.find(({ state }) => state === worst(reasons)) ?? {
+      state: "wait",
+      text: `${name} has not reported.`,
+      remedy,
+    }
+  );
 }
 
 function describeSignal({ name, state }: Signal): Reason {
@@ -110,7 +122,12 @@ function describeSignal({ name, state }: Signal): Reason {
 function baseFresh({ mergeBase, baseTip }: Change, retest: CheckRecord | undefined): Reason {
   const tip = shortId(baseTip);
   if (mergeBase === baseTip) return { state: "pass", text: `The branch holds the base's tip, ${tip}.` };
-  if (retest) return describeCheck(retest, `when merged with the base's tip, ${tip}`, "Update the branch and fix them, or run them again.");
+  if (retest)
+    return describeCheck(
+      retest,
+      `when merged with the base's tip, ${tip}`,
+      "Update the branch and fix them, or run them again.",
+    );
   const remedy = "The tests run again on the merged result once all else passes.";
   return { state: "wait", text: `The base moved to ${tip}.`, remedy };
 }
@@ -124,8 +141,15 @@ function reviewClean(review: ReviewRecord | undefined, { head }: Change, pull: P
   if (!review) return { state: "wait", text: `No review of ${shortId(head)} is recorded yet.` };
   const blockers = review.findings.filter(({ blocking }) => blocking);
   if (blockers.length > 0) {
-    const children = blockers.map(({ path, line, title }): Reason => ({ state: "fail", text: `${path}:${line} ${title}` }));
-    return { state: "fail", text: `The review has ${count(blockers.length, "blocking finding")}.`, remedy: "Push a fix.", children };
+    const children = blockers.map(
+      ({ path, line, title }): Reason => ({ state: "fail", text: `${path}:${line} ${title}` }),
+    );
+    return {
+      state: "fail",
+      text: `The review has ${count(blockers.length, "blocking finding")}.`,
+      remedy: "Push a fix.",
+      children,
+    };
   }
   if (!passed(review)) {
     return { state: "fail", text: `The review is incomplete. ${review.error ?? ""}`.trim(), command: RETRY };
@@ -137,7 +161,11 @@ function reviewClean(review: ReviewRecord | undefined, { head }: Change, pull: P
 
 /** A plain comment leaves a person's earlier verdict in place. */
 function standingReviews({ reviews }: Pull): Pull["reviews"] {
-  return [...new Map(reviews.filter(({ state }) => state !== "COMMENTED" && state !== "PENDING").map((review) => [review.by, review])).values()];
+  return [
+    ...new Map(
+      reviews.filter(({ state }) => state !== "COMMENTED" && state !== "PENDING").map((review) => [review.by, review]),
+    ).values(),
+  ];
 }
 
 function approved({ config, change, commands }: GateFacts, pull: Pull, review: ReviewRecord | undefined): Reason {

@@ -63,3 +63,8 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
       return [inputs.floor, inputs.depth, config.models, config.risk, config.review.failOn, config.review.ignore];
   }
 }
+
+/** For a job that is run once, outside `decide`. */
+export function firstJob<I extends Inputs>(scope: string, inputs: I, config: Config): Job<I> {
+  return { ...inputs, key: `${inputsDigest(scope, inputs, config)}-1` };
+}

@@ -24,7 +24,9 @@ function toValue(document: Document, file: string): unknown {
     // A key with nothing after it, as when its entries are commented out, means "not set".
     return document.toJS({ reviver: (_key, value) => value ?? undefined });
   } catch (error) {
-    throw new UserError(`${file}: this is not valid YAML. ${messageOf(error)}. Put quotes around a value that starts with *.`);
+    throw new UserError(
+      `${file}: this is not valid YAML. ${messageOf(error)}. Put quotes around a value that starts with *.`,
+    );
   }
 }
 

@@ -34,7 +34,11 @@ export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["ph
   }
   if (last && !last.record && tries.length > 1 && !retryAskedSince(facts, last)) {
     const remedy = `Read its log${last.url ? ` at ${last.url}` : " in the Actions tab"}, then try again.`;
-    return { state: "held", earlier, hold: { state: "fail", text: `The ${phase} run left no record.`, remedy, command: RETRY } };
+    return {
+      state: "held",
+      earlier,
+      hold: { state: "fail", text: `The ${phase} run left no record.`, remedy, command: RETRY },
+    };
   }
   const allowed = allowance(facts, phase);
   if ("text" in allowed) return { state: "held", hold: allowed, earlier };

@@ -137,6 +137,8 @@ export function passed(record: PhaseRecord): boolean {
     case "check":
       return record.commands.length > 0 && failedCommands(record.commands).length === 0;
     case "review":
-      return !record.findings.some((finding) => finding.blocking) && !record.files.some(({ state }) => state === "unread");
+      return (
+        !record.findings.some((finding) => finding.blocking) && !record.files.some(({ state }) => state === "unread")
+      );
   }
 }

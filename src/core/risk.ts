@@ -30,7 +30,11 @@ export function assessRisk(files: { path: string; lines: number }[], config: Con
   touching("high", "credentials", paths.isCredential);
   touching("high", "security-sensitive code", (path) => isCode(path) && SENSITIVE_NAME.test(splitCamelCase(path)));
   touching("high", "listed in risk.high", paths.matcher(config.risk.high));
-  touching("medium", "dependencies or scripts", (path) => paths.isManifest(path) || paths.isPackageManagerSetting(path));
+  touching(
+    "medium",
+    "dependencies or scripts",
+    (path) => paths.isManifest(path) || paths.isPackageManagerSetting(path),
+  );
   touching("medium", "infrastructure", paths.isInfrastructure);
 
   const lines = files.reduce((sum, file) => sum + (isCode(file.path) ? file.lines : 0), 0);

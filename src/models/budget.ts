@@ -13,7 +13,12 @@ export interface Usage {
 }
 
 function price({ provider, id }: Model, { input, output, cacheRead, cacheWrite }: Usage): Cost {
-  const usage = { input_tokens: input, output_tokens: output, cache_read_tokens: cacheRead ?? 0, cache_write_tokens: cacheWrite ?? 0 };
+  const usage = {
+    input_tokens: input,
+    output_tokens: output,
+    cache_read_tokens: cacheRead ?? 0,
+    cache_write_tokens: cacheWrite ?? 0,
+  };
   // A compatible endpoint may serve a known name at any price.
   const known = provider === "compatible" ? null : calcPrice(usage, id, { providerId: provider });
   return known ? { usd: known.total_price, tokens: 0 } : { usd: 0, tokens: input + output };
@@ -52,7 +57,10 @@ export class Budget {
   }
 
   #refusal(model: Model, reserved: Cost): string {
-    const cap = reserved.tokens > 0 ? `${Math.floor(this.cap.tokens).toLocaleString("en-US")} tokens` : `$${this.cap.usd.toFixed(2)}`;
+    const cap =
+      reserved.tokens > 0
+        ? `${Math.floor(this.cap.tokens).toLocaleString("en-US")} tokens`
+        : `$${this.cap.usd.toFixed(2)}`;
     return `The next call to ${model.name} could exceed this run's budget of ${cap}. Raise it under "budget:" in the config.`;
   }
 }

@@ -23,11 +23,18 @@ export interface Request {
 /** One reply from the model. Each try is checked against the budget first. */
 export async function callModel(model: Model, budget: Budget, request: Request) {
   const languageModel = await model.load();
-  const input = estimateTokenCount(JSON.stringify([request.system, request.messages])) + 200 * Object.keys(request.tools).length;
+  const input =
+    estimateTokenCount(JSON.stringify([request.system, request.messages])) + 200 * Object.keys(request.tools).length;
   const seconds = Number(process.env.PULLPROOF_MODEL_TIMEOUT) || 300;
   const send = async () => {
     const abortSignal = AbortSignal.timeout(seconds * 1000);
-    const reply = await generateText({ ...request, model: languageModel, maxOutputTokens: MAX_OUTPUT_TOKENS, maxRetries: 0, abortSignal });
+    const reply = await generateText({
+      ...request,
+      model: languageModel,
+      maxOutputTokens: MAX_OUTPUT_TOKENS,
+      maxRetries: 0,
+      abortSignal,
+    });
     const { inputTokens, outputTokens, inputTokenDetails } = reply.usage;
     // An endpoint that reports no usage must still use up the budget.
     const usage = {
@@ -54,9 +61,11 @@ export async function callModel(model: Model, budget: Budget, request: Request) 
 }
 
 function describeFailure(error: unknown, seconds: number): string {
-  if (error instanceof Error && error.name === "TimeoutError") return `did not answer in ${seconds} s. PULLPROOF_MODEL_TIMEOUT sets that limit.`;
+  if (error instanceof Error && error.name === "TimeoutError")
+    return `did not answer in ${seconds} s. PULLPROOF_MODEL_TIMEOUT sets that limit.`;
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
   const cause = clip(oneLine(messageOf(error)), 300).replace(/\.$/, "");
-  const remedy = status === 401 || status === 403 ? " Check its key." : status === 404 ? " Check the model's id and address." : "";
+  const remedy =
+    status === 401 || status === 403 ? " Check its key." : status === 404 ? " Check the model's id and address." : "";
   return `${status ? `answered ${status}` : "failed"}: ${cause}.${remedy}`;
 }

@@ -15,7 +15,8 @@ export function editTools({ files, run }: Workspace): Tool[] {
     await files.write(path, after);
     return `Saved ${path}.`;
   }
-  const endingsOf = (file: string | undefined, text: string) => (file?.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
+  const endingsOf = (file: string | undefined, text: string) =>
+    file?.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text;
 
   return [
     defineTool({
@@ -24,10 +25,13 @@ export function editTools({ files, run }: Workspace): Tool[] {
       input: z.object({ path: z.string(), old: z.string().min(1), new: z.string() }),
       async run({ path, old, new: replacement }) {
         const before = await readOrExplain(files, path);
-        if (before.includes("\uFFFD")) throw new UserError(`${path} is not UTF-8, and edit would damage it. Change it with run.`);
+        if (before.includes("\uFFFD"))
+          throw new UserError(`${path} is not UTF-8, and edit would damage it. Change it with run.`);
         const parts = before.split(before.includes(old) ? old : endingsOf(before, old));
-        if (parts.length === 1) throw new UserError(`That text is not in ${path}. Read the file, and copy it exactly, without line numbers.`);
-        if (parts.length > 2) throw new UserError(`That text occurs ${parts.length - 1} times in ${path}. Add the lines around it.`);
+        if (parts.length === 1)
+          throw new UserError(`That text is not in ${path}. Read the file, and copy it exactly, without line numbers.`);
+        if (parts.length > 2)
+          throw new UserError(`That text occurs ${parts.length - 1} times in ${path}. Add the lines around it.`);
         return save(path, before, parts.join(endingsOf(before, replacement)));
       },
     }),

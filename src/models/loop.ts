@@ -1,4 +1,4 @@
-import { type ModelMessage, type ToolResultPart, jsonSchema } from "ai";
+import { jsonSchema, type ModelMessage, type ToolResultPart } from "ai";
 import { z } from "zod";
 import { ModelError, messageOf } from "../core/errors.ts";
 import { mask } from "../repo/secrets.ts";
@@ -34,7 +34,10 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
     if (reply.finishReason === "length") throw new ModelError(`${model.name}'s reply was cut off at its output limit.`);
     messages.push(...reply.response.messages.filter(({ role }) => role === "assistant"));
 
-    const calls = reply.toolCalls.length > 0 ? reply.toolCalls : [{ toolName: finish.name, toolCallId: "", input: jsonIn(reply.text) }];
+    const calls =
+      reply.toolCalls.length > 0
+        ? reply.toolCalls
+        : [{ toolName: finish.name, toolCallId: "", input: jsonIn(reply.text) }];
     const results: ToolResultPart[] = [];
     const answers: Answer<Result>[] = [];
     // In order, because an edit and the command that tests it often come in one reply.
@@ -42,25 +45,44 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
       const answer = await answerCall(conversation, toolName, input);
       if ("result" in answer) return answer.result;
       answers.push(answer);
-      results.push({ type: "tool-result", toolName, toolCallId, output: { type: "text", value: await mask(answer.text) } });
+      results.push({
+        type: "tool-result",
+        toolName,
+        toolCallId,
+        output: { type: "text", value: await mask(answer.text) },
+      });
     }
 
     missteps = answers.every((answer) => "misstep" in answer) ? missteps + 1 : 0;
     if (missteps === MAX_MISSTEPS) {
-      throw new ModelError(`${model.name} gave ${MAX_MISSTEPS} replies in a row that were empty or not a valid tool call.`);
+      throw new ModelError(
+        `${model.name} gave ${MAX_MISSTEPS} replies in a row that were empty or not a valid tool call.`,
+      );
     }
     if (reply.toolCalls.length > 0) messages.push({ role: "tool", content: results });
-    else messages.push({ role: "user", content: results.map(({ output }) => ("value" in output ? output.value : "")).join("") });
-    if (turn === maxTurns - 1) messages.push({ role: "user", content: `You have one reply left. Call ${finish.name} now.` });
+    else
+      messages.push({
+        role: "user",
+        content: results.map(({ output }) => ("value" in output ? output.value : "")).join(""),
+      });
+    if (turn === maxTurns - 1)
+      messages.push({ role: "user", content: `You have one reply left. Call ${finish.name} now.` });
   }
   throw new ModelError(`${model.name} did not finish in ${maxTurns} turns.`);
 }
 
 type Answer<Result> = { result: Result } | { text: string; misstep?: true };
 
-async function answerCall<Result>({ tools, finish }: Conversation<Result>, name: string, input: unknown): Promise<Answer<Result>> {
+async function answerCall<Result>(
+  { tools, finish }: Conversation<Result>,
+  name: string,
+  input: unknown,
+): Promise<Answer<Result>> {
   const invalid = (error: z.ZodError) => ({
-    text: input === undefined ? `Use the tools, and end by calling ${name}.` : `Invalid arguments for ${name}:\n${z.prettifyError(error)}`,
+    text:
+      input === undefined
+        ? `Use the tools, and end by calling ${name}.`
+        : `Invalid arguments for ${name}:\n${z.prettifyError(error)}`,
     misstep: true as const,
   });
   if (name === finish.name) {

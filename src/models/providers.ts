@@ -16,24 +16,36 @@ const providers: Record<string, Provider> = {
     keys: ["ANTHROPIC_API_KEY"],
     defaultId: "claude-sonnet-5-5",
     load: async (id, apiKey, env) =>
-      (await import("@ai-sdk/anthropic")).createAnthropic({ apiKey, baseURL: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com/v1" })(id),
+      (await import("@ai-sdk/anthropic")).createAnthropic({
+        apiKey,
+        baseURL: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com/v1",
+      })(id),
   },
   openai: {
     keys: ["OPENAI_API_KEY"],
     defaultId: "gpt-6.1-sol",
     load: async (id, apiKey, env) =>
-      (await import("@ai-sdk/openai")).createOpenAI({ apiKey, baseURL: env.OPENAI_BASE_URL || "https://api.openai.com/v1" })(id),
+      (await import("@ai-sdk/openai")).createOpenAI({
+        apiKey,
+        baseURL: env.OPENAI_BASE_URL || "https://api.openai.com/v1",
+      })(id),
   },
   google: {
     keys: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
     defaultId: "gemini-3.8-flash",
     load: async (id, apiKey, env) =>
-      (await import("@ai-sdk/google")).createGoogleGenerativeAI({ apiKey, baseURL: env.GEMINI_BASE_URL || undefined })(id),
+      (await import("@ai-sdk/google")).createGoogleGenerativeAI({ apiKey, baseURL: env.GEMINI_BASE_URL || undefined })(
+        id,
+      ),
   },
   compatible: {
     keys: ["PULLPROOF_API_KEY"],
     load: async (id, apiKey, env) =>
-      (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({ name: "compatible", apiKey, baseURL: env.PULLPROOF_BASE_URL ?? "" })(id),
+      (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
+        name: "compatible",
+        apiKey,
+        baseURL: env.PULLPROOF_BASE_URL ?? "",
+      })(id),
   },
 };
 
@@ -50,18 +62,28 @@ export type Models = [Model, ...Model[]];
 /** The first of these that names any: `--model`, PULLPROOF_MODELS, the config, the keys that are set. */
 export function findModels(config: Config, chosen: string[] = [], env: Env = process.env): Models {
   const keyOf = ({ keys }: Provider) => keys.map((name) => env[name]?.trim()).find(Boolean);
-  const split = (names: string[]) => names.flatMap((list) => list.split(",").map((name) => name.trim())).filter(Boolean);
-  const byKey = Object.entries(providers).flatMap(([name, provider]) => (provider.defaultId && keyOf(provider) ? [`${name}/${provider.defaultId}`] : []));
-  const names = [chosen, [env.PULLPROOF_MODELS ?? ""], config.models, byKey].map(split).find((list) => list.length > 0) ?? [];
+  const split = (names: string[]) =>
+    names.flatMap((list) => list.split(",").map((name) => name.trim())).filter(Boolean);
+  const byKey = Object.entries(providers).flatMap(([name, provider]) =>
+    provider.defaultId && keyOf(provider) ? [`${name}/${provider.defaultId}`] : [],
+  );
+  const names =
+    [chosen, [env.PULLPROOF_MODELS ?? ""], config.models, byKey].map(split).find((list) => list.length > 0) ?? [];
 
   const [first, ...rest] = names.map((name): Model => {
     const [, prefix = "", id = ""] = /^([^/]+)\/(.+)$/.exec(name) ?? [];
     const provider = Object.hasOwn(providers, prefix) ? providers[prefix] : undefined;
-    if (!provider) throw new UserError(`"${name}" is not a model. Write provider/id, where the provider is one of ${Object.keys(providers).join(", ")}.`);
+    if (!provider)
+      throw new UserError(
+        `"${name}" is not a model. Write provider/id, where the provider is one of ${Object.keys(providers).join(", ")}.`,
+      );
     if (prefix === "compatible" && !URL.canParse(env.PULLPROOF_BASE_URL ?? "")) {
-      throw new ModelError(`${name} needs an address. Set PULLPROOF_BASE_URL, for example to http://localhost:11434/v1.`);
+      throw new ModelError(
+        `${name} needs an address. Set PULLPROOF_BASE_URL, for example to http://localhost:11434/v1.`,
+      );
     }
-    if (prefix !== "compatible" && !keyOf(provider)) throw new ModelError(`${name} needs a key. Set ${provider.keys[0]}.`);
+    if (prefix !== "compatible" && !keyOf(provider))
+      throw new ModelError(`${name} needs a key. Set ${provider.keys[0]}.`);
     return { name, provider: prefix, id, load: () => provider.load(id, keyOf(provider), env) };
   });
   if (first) return [first, ...rest];

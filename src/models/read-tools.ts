@@ -47,7 +47,12 @@ export function readTools(tree: Tree): Tool[] {
       input: z.object({ path: z.string().nullish() }),
       async run({ path }) {
         const matches = path && !/^[./]*$/.test(path) ? matcher([path]) : () => true;
-        return firstOf((await tree.list()).filter((file) => matches(file)), LISTED_FILES) || "No files.";
+        return (
+          firstOf(
+            (await tree.list()).filter((file) => matches(file)),
+            LISTED_FILES,
+          ) || "No files."
+        );
       },
     }),
   ];
@@ -55,7 +60,8 @@ export function readTools(tree: Tree): Tool[] {
 
 export async function readOrExplain(tree: Tree, path: string): Promise<string> {
   const text = await tree.read(path);
-  if (text === undefined) throw new UserError(`There is no readable text file at ${path}. Paths start at the repository's root.`);
+  if (text === undefined)
+    throw new UserError(`There is no readable text file at ${path}. Paths start at the repository's root.`);
   return text;
 }
 

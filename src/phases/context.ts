@@ -1,6 +1,7 @@
 import type { Config } from "../core/config.ts";
-import type { Budget } from "../models/budget.ts";
-import type { Models } from "../models/providers.ts";
+import type { Cost } from "../core/cost.ts";
+import { Budget } from "../models/budget.ts";
+import { findModels, type Models } from "../models/providers.ts";
 import type { Repo } from "../repo/git.ts";
 
 /** All that a phase is given besides its inputs. It knows nothing of GitHub. */
@@ -12,4 +13,13 @@ export interface Context {
   /** Throws a ModelError if none is set up, which only the phases that call it mind. */
   models(): Models;
   log(line: string): void;
+}
+
+/** `chosen` holds the models named on the command line. */
+export function createContext({
+  cap,
+  chosen,
+  ...given
+}: Omit<Context, "budget" | "models"> & { cap: Cost; chosen?: string[] }): Context {
+  return { ...given, budget: new Budget(cap), models: () => findModels(given.config, chosen) };
 }

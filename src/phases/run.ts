@@ -48,7 +48,17 @@ function failure(job: Job, error: string): AnyOutcome {
       return { ...common, phase: "check", sandboxed: false, commands: [] };
     case "review": {
       const dropped = { rejected: 0, unanchored: 0 };
-      return { ...common, phase: "review", risk, fullDepth: false, danger: [], reviewers: [], findings: [], dropped, files: [] };
+      return {
+        ...common,
+        phase: "review",
+        risk,
+        fullDepth: false,
+        danger: [],
+        reviewers: [],
+        findings: [],
+        dropped,
+        files: [],
+      };
     }
   }
 }

@@ -4,7 +4,16 @@ import { execa } from "execa";
 import { UserError } from "../core/errors.ts";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/opt/hostedtoolcache"];
-const SETTINGS = ["alternatives", "ld.so.cache", "passwd", "group", "hosts", "nsswitch.conf", "localtime", "os-release"];
+const SETTINGS = [
+  "alternatives",
+  "ld.so.cache",
+  "passwd",
+  "group",
+  "hosts",
+  "nsswitch.conf",
+  "localtime",
+  "os-release",
+];
 const NETWORK_SETTINGS = ["resolv.conf", "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust"];
 
 /** What a toolchain keeps beside its `bin`. Its whole folder can hold credentials, as ~/.cargo does. */

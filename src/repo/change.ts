@@ -12,8 +12,12 @@ export async function readChange(repo: Repo, base: string, head: string): Promis
   const files = await diff(repo, [base, head]);
   // A `-diff` attribute, which the change itself can set, makes git call any file binary.
   const binary = files.filter(({ opaque }) => opaque === "binary");
-  const texts = await pLimit(8).map(binary, (file) => commitFiles(repo, file.status === "deleted" ? base : head).read(file.path));
-  const hidden = binary.filter((_, index) => texts[index] !== undefined).flatMap(({ path, oldPath }) => [path, oldPath]);
+  const texts = await pLimit(8).map(binary, (file) =>
+    commitFiles(repo, file.status === "deleted" ? base : head).read(file.path),
+  );
+  const hidden = binary
+    .filter((_, index) => texts[index] !== undefined)
+    .flatMap(({ path, oldPath }) => [path, oldPath]);
   if (hidden.length === 0) return files;
   const shown = await diff(repo, ["--text", base, head, "--", ...hidden.map((path) => `:(literal)${path}`)]);
   const byPath = new Map(shown.map((file) => [file.path, file]));
@@ -22,7 +26,17 @@ export async function readChange(repo: Repo, base: string, head: string): Promis
 
 async function diff(repo: Repo, args: string[]): Promise<ChangedFile[]> {
   // Plumbing ignores the user's diff settings, and the raw list gives names with no quoting.
-  const command = ["-c", "diff.suppressBlankEmpty=false", "diff-tree", "-r", "-M", "-z", "--raw", "--patch", "--ignore-submodules=none"];
+  const command = [
+    "-c",
+    "diff.suppressBlankEmpty=false",
+    "diff-tree",
+    "-r",
+    "-M",
+    "-z",
+    "--raw",
+    "--patch",
+    "--ignore-submodules=none",
+  ];
   const result = await tryGit(repo, [...command, ...args], { maxBuffer: MAX_DIFF_BYTES });
   if (result.isMaxBuffer) throw new UserError(`The diff is over ${MAX_DIFF_BYTES / 1e6} MB. Split the change.`);
   if (result.failed) throw new UserError(`git diff-tree failed: ${result.stderr.trim()}`);

@@ -25,7 +25,9 @@ export async function openRepo(cwd: string): Promise<Repo> {
   const { failed, stdout, stderr } = await tryGit({ dir: cwd }, ["rev-parse", "--show-toplevel"]);
   if (!failed) return { dir: stdout.replace(/\n$/, "") };
   throw new UserError(
-    stderr.includes("not a git repository") ? `${cwd} is not in a git repository. Run this from inside one.` : stderr.trim(),
+    stderr.includes("not a git repository")
+      ? `${cwd} is not in a git repository. Run this from inside one.`
+      : stderr.trim(),
   );
 }
 
@@ -34,7 +36,13 @@ export function commonGitDir(repo: Repo): Promise<string> {
 }
 
 export async function findCommit(repo: Repo, ref: string): Promise<string | undefined> {
-  const { failed, stdout } = await tryGit(repo, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+  const { failed, stdout } = await tryGit(repo, [
+    "rev-parse",
+    "--verify",
+    "--quiet",
+    "--end-of-options",
+    `${ref}^{commit}`,
+  ]);
   return failed ? undefined : stdout.trim();
 }
 
@@ -42,7 +50,9 @@ export async function resolveCommit(repo: Repo, ref: string): Promise<string> {
   const sha = await findCommit(repo, ref);
   if (sha) return sha;
   if (ref === "HEAD") throw new UserError("This branch has no commits yet. Make one first.");
-  throw new UserError(`There is no commit, branch or tag "${ref}" here. Check the name with "git branch --all", or fetch it.`);
+  throw new UserError(
+    `There is no commit, branch or tag "${ref}" here. Check the name with "git branch --all", or fetch it.`,
+  );
 }
 
 export async function mergeBase(repo: Repo, base: string, head: string): Promise<string> {
@@ -69,7 +79,10 @@ export async function snapshotWorkingTree(repo: Repo, head: string): Promise<str
   return withTempDir(async (dir) => {
     const env = { GIT_INDEX_FILE: path.join(dir, "index") };
     // Starting from a copy of the real index spares hashing every unchanged file.
-    await copyFile(await gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-path", "index"]), env.GIT_INDEX_FILE);
+    await copyFile(
+      await gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-path", "index"]),
+      env.GIT_INDEX_FILE,
+    );
     await git(repo, ["add", "--all"], { env });
     return commitIfChanged(repo, await gitLine(repo, ["write-tree"], { env }), head, "Working tree");
   });
@@ -81,7 +94,8 @@ export async function mergeCommits(repo: Repo, base: string, head: string): Prom
   const result = await tryGit(repo, ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head]);
   const [tree, ...conflicts] = result.stdout.split("\0").filter(Boolean);
   if (!tree) throw new UserError(`git merge-tree failed: ${result.stderr.trim()}`);
-  if (result.failed) throw new UserError(`The branch conflicts with its base in ${listSome(conflicts)}. Resolve that and push.`);
+  if (result.failed)
+    throw new UserError(`The branch conflicts with its base in ${listSome(conflicts)}. Resolve that and push.`);
   return commitTree(repo, tree, [base, head], "Test merge");
 }
 

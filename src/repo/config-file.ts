@@ -6,7 +6,9 @@ type Read = (path: string) => Promise<string | undefined>;
 
 export async function findConfigFile(read: Read): Promise<{ path: string; text: string } | undefined> {
   const texts = await Promise.all(CONFIG_PATHS.map(read));
-  const found = CONFIG_PATHS.flatMap((path, index) => (texts[index] === undefined ? [] : [{ path, text: texts[index] }]));
+  const found = CONFIG_PATHS.flatMap((path, index) =>
+    texts[index] === undefined ? [] : [{ path, text: texts[index] }],
+  );
   if (found.length > 1) throw new UserError(`Both ${CONFIG_PATHS.join(" and ")} exist. Keep one.`);
   return found[0];
 }

@@ -11,7 +11,12 @@ export interface Project {
 }
 
 const names = z.record(z.string(), z.unknown()).default({});
-const manifestSchema = z.object({ scripts: names, dependencies: names, devDependencies: names, workspaces: z.unknown().optional() });
+const manifestSchema = z.object({
+  scripts: names,
+  dependencies: names,
+  devDependencies: names,
+  workspaces: z.unknown().optional(),
+});
 
 /** The project's commands, from the config or else from the base's files. A change never chooses its own checks. */
 export async function describeProject(base: Tree, config: Config): Promise<Project> {
@@ -28,10 +33,12 @@ export async function describeProject(base: Tree, config: Config): Promise<Proje
 async function detectNpm(base: Tree): Promise<Project | undefined> {
   const files = new Set(await base.list());
   const text = await base.read("package.json");
-  if (text === undefined || ["pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"].some((name) => files.has(name))) return undefined;
+  if (text === undefined || ["pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"].some((name) => files.has(name)))
+    return undefined;
 
   const { scripts, dependencies, devDependencies, workspaces } = parseManifest(text);
-  const install = files.has("package-lock.json") || files.has("npm-shrinkwrap.json") ? "npm ci" : "npm install --no-package-lock";
+  const install =
+    files.has("package-lock.json") || files.has("npm-shrinkwrap.json") ? "npm ci" : "npm install --no-package-lock";
   const hasTests = typeof scripts.test === "string" && !scripts.test.includes("no test specified");
   const others = ["lint", "typecheck"].filter((name) => name in scripts).map((name) => `npm run ${name}`);
   return {

@@ -40,21 +40,29 @@ export async function packBuild(repo: Repo, { base, head }: BuildRecord): Promis
 }
 
 /** Fast-forwards `branch` to the bundle's commits, if they are just what the record says. Checks nothing out. */
-export async function pushBuild(remote: Remote, branch: string, record: BuildRecord, bundle: Uint8Array): Promise<void> {
+export async function pushBuild(
+  remote: Remote,
+  branch: string,
+  record: BuildRecord,
+  bundle: Uint8Array,
+): Promise<void> {
   const { base, head } = record;
   await withClone(remote, { commits: [base] }, async (repo) => {
     const file = path.join(repo.dir, "build.bundle");
     await writeFile(file, bundle);
     await git(repo, ["fetch", "--quiet", file, `${BUNDLE_REF}:${BUNDLE_REF}`]);
-    if ((await gitLine(repo, ["rev-parse", BUNDLE_REF])) !== head) throw new UserError("The bundle does not hold the recorded commit.");
+    if ((await gitLine(repo, ["rev-parse", BUNDLE_REF])) !== head)
+      throw new UserError("The bundle does not hold the recorded commit.");
 
     let parent = base;
     for (const line of (await gitLine(repo, ["rev-list", "--reverse", "--parents", `${base}..${head}`])).split("\n")) {
       const [commit = "", ...parents] = line.split(" ");
-      if (parents.join() !== parent) throw new UserError("The bundle's commits do not follow straight on from the branch.");
+      if (parents.join() !== parent)
+        throw new UserError("The bundle's commits do not follow straight on from the branch.");
       // Each commit counts, since a later one could undo what an earlier one let CI run.
       const undeclared = (await changedPaths(repo, parent, commit)).filter((name) => !record.paths.includes(name));
-      if (undeclared.length > 0) throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
+      if (undeclared.length > 0)
+        throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
       parent = commit;
     }
     await git(repo, ["push", "--quiet", remote.url, `${head}:refs/heads/${branch}`]);

@@ -26,7 +26,11 @@ export async function findSecrets(content: string): Promise<Secret[]> {
   const source = { content: content.replace(/^\uFEFF/, " "), filePath: "text.txt", contentType: "text" as const };
   const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
   return [
-    ...messages.map(({ ruleId, range: [start, end] }) => ({ kind: ruleId.replace("@secretlint/secretlint-rule-", ""), start, end })),
+    ...messages.map(({ ruleId, range: [start, end] }) => ({
+      kind: ruleId.replace("@secretlint/secretlint-rule-", ""),
+      start,
+      end,
+    })),
     ...Object.entries(PATTERNS).flatMap(([kind, pattern]) =>
       [...content.matchAll(pattern)].map(({ index, 0: match }) => ({ kind, start: index, end: index + match.length })),
     ),
@@ -50,6 +54,8 @@ export async function mask(text: string): Promise<string> {
   }
   masked += text.slice(position);
   // A short value, such as "mock" for a local endpoint, would blank out ordinary words.
-  const own = Object.entries(process.env).flatMap(([name, value = ""]) => (isOwnCredential(name) && value.length >= 12 ? [value] : []));
+  const own = Object.entries(process.env).flatMap(([name, value = ""]) =>
+    isOwnCredential(name) && value.length >= 12 ? [value] : [],
+  );
   return own.reduce((result, value) => result.replaceAll(value, MASK), masked);
 }

@@ -1,9 +1,9 @@
 import path from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import type { Config } from "../core/config.ts";
 import type { CommandRun } from "../core/record.ts";
 import { clipMiddle } from "../core/text.ts";
-import { stripVTControlCharacters } from "node:util";
 import { bubblewrapArgs, type Mounts } from "./bubblewrap.ts";
 import { isOwnCredential, mask } from "./secrets.ts";
 
@@ -24,7 +24,9 @@ export interface Shell {
 /** Runs one of the repository's commands. This is the only place where its code runs. */
 export async function runCommand(shell: Shell, command: string, { network = false } = {}): Promise<CommandRun> {
   const sh = ["/bin/sh", "-c", command];
-  const [program = "", ...args] = shell.mounts ? ["bwrap", ...bubblewrapArgs(shell.mounts, network), "--chdir", shell.dir, ...sh] : sh;
+  const [program = "", ...args] = shell.mounts
+    ? ["bwrap", ...bubblewrapArgs(shell.mounts, network), "--chdir", shell.dir, ...sh]
+    : sh;
   const child = execa(program, args, {
     cwd: shell.dir,
     env: environment(shell, network),
@@ -43,13 +45,23 @@ export async function runCommand(shell: Shell, command: string, { network = fals
 
   // Masking comes before the last cut, which could otherwise leave half a secret that no pattern knows.
   const output = clipMiddle(await mask(stripVTControlCharacters(clipMiddle(all, KEPT_OUTPUT * 20))), KEPT_OUTPUT);
-  const stopped = timedOut ? "\n[stopped at sandbox.timeoutMinutes]" : isMaxBuffer ? "\n[stopped: too much output]" : "";
-  return { command, exitCode: stopped ? null : (exitCode ?? null), durationMs: Math.round(durationMs), output: output + stopped };
+  const stopped = timedOut
+    ? "\n[stopped at sandbox.timeoutMinutes]"
+    : isMaxBuffer
+      ? "\n[stopped: too much output]"
+      : "";
+  return {
+    command,
+    exitCode: stopped ? null : (exitCode ?? null),
+    durationMs: Math.round(durationMs),
+    output: output + stopped,
+  };
 }
 
 /** A command gets the variables that the config names or the network, never both. */
 function environment({ home, settings }: Shell, network: boolean): NodeJS.ProcessEnv {
-  const isPassed = (name: string) => (network ? NETWORK_VARIABLE.test(name) : settings.env.includes(name) && !isOwnCredential(name));
+  const isPassed = (name: string) =>
+    network ? NETWORK_VARIABLE.test(name) : settings.env.includes(name) && !isOwnCredential(name);
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isPassed(name))),
     PATH: [process.env.PATH, path.dirname(process.execPath)].join(path.delimiter),

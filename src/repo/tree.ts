@@ -15,7 +15,9 @@ export interface Tree {
 export function commitFiles(repo: Repo, sha: string): Tree {
   return {
     async read(path) {
-      const { failed, stdout } = await tryGit(repo, ["cat-file", "blob", `${sha}:${path}`], { maxBuffer: MAX_FILE_BYTES });
+      const { failed, stdout } = await tryGit(repo, ["cat-file", "blob", `${sha}:${path}`], {
+        maxBuffer: MAX_FILE_BYTES,
+      });
       return failed || stdout.includes("\0") ? undefined : stdout;
     },
     list: () => gitList(repo, ["ls-tree", "-r", "-z", "--name-only", sha]),

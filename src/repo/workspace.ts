@@ -41,7 +41,11 @@ export async function withWorkspace<T>(order: Order, use: (workspace: Workspace)
     const [dir, home] = [path.join(root, "work"), path.join(root, "home")];
     const gitDir = await commonGitDir(repo);
     // The git config is hidden because a remote's address can hold a token.
-    const mounts = { writable: [dir, home], readable: [gitDir, path.join(dir, ".git")], hidden: [path.join(gitDir, "config")] };
+    const mounts = {
+      writable: [dir, home],
+      readable: [gitDir, path.join(dir, ".git")],
+      hidden: [path.join(gitDir, "config")],
+    };
     await mkdir(home);
     await git(repo, ["worktree", "add", "--detach", dir, base]);
     try {
@@ -79,7 +83,8 @@ async function setUp({ repo, base, head, log }: Order, { setup, safeInstall }: P
 
 async function openWorkspace({ head, log }: Order, project: Project, shell: Shell, index: string): Promise<Workspace> {
   const worktree = { dir: shell.dir };
-  const untracked = (...flags: string[]) => gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
+  const untracked = (...flags: string[]) =>
+    gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
   const leftovers = await untracked("--directory");
   return {
     project,
@@ -102,10 +107,15 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
       await git(worktree, ["read-tree", head], { env });
       // Git would run a nested repository's own config, so it must not look into one.
       const entries = await gitList(worktree, ["ls-tree", "-r", "-z", head]);
-      const submodules = entries.filter((entry) => entry.startsWith("160000")).map((entry) => entry.replace(/^[^\t]*\t/, ""));
+      const submodules = entries
+        .filter((entry) => entry.startsWith("160000"))
+        .map((entry) => entry.replace(/^[^\t]*\t/, ""));
       const nested = (await untracked()).filter((file) => file.endsWith("/"));
       const excluded = [...leftovers, ...submodules, ...nested].map((file) => `:(exclude,literal)${file}`);
-      await git(worktree, ["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], { env, input: [".", ...excluded].join("\0") });
+      await git(worktree, ["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], {
+        env,
+        input: [".", ...excluded].join("\0"),
+      });
       return gitLine(worktree, ["write-tree"], { env });
     },
   };

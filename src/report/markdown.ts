@@ -69,7 +69,9 @@ export function fitSections(sections: (string | false | undefined)[], whereIsThe
     size += bytes;
     return true;
   });
-  return [...kept, ...(kept.length < present.length ? [`Some of this did not fit. ${whereIsTheRest}`] : [])].join("\n\n");
+  return [...kept, ...(kept.length < present.length ? [`Some of this did not fit. ${whereIsTheRest}`] : [])].join(
+    "\n\n",
+  );
 }
 
 export function marker(name: string): string {

@@ -12,7 +12,9 @@ import { describeCost, gateTitle } from "./words.ts";
 const UNDER_WAY = { plan: "Planning", build: "Building", check: "Testing", review: "Reviewing" };
 
 function underWay({ running, steps }: Decision): string[] {
-  return [...running, ...steps.flatMap((step) => (step.kind === "run" ? [step.job] : []))].map(({ phase }) => UNDER_WAY[phase]);
+  return [...running, ...steps.flatMap((step) => (step.kind === "run" ? [step.job] : []))].map(
+    ({ phase }) => UNDER_WAY[phase],
+  );
 }
 
 function planSection({ summary, steps }: Plan): string {
@@ -29,7 +31,9 @@ function runsSection({ attempts }: Facts): string {
     return `| ${url ? `[${phase}](${url})` : phase} | ${state} | ${spent} |`;
   });
   const total = describeCost(sumCosts(attempts.filter(({ state }) => state !== "running").map(({ cost }) => cost)));
-  return attempts.length > 0 ? folded(`${count(attempts.length, "run")}, ${total}`, ["| Run | State | Cost |", "|-|-|-|", ...rows].join("\n")) : "";
+  return attempts.length > 0
+    ? folded(`${count(attempts.length, "run")}, ${total}`, ["| Run | State | Cost |", "|-|-|-|", ...rows].join("\n"))
+    : "";
 }
 
 /** The one comment on the issue. Once there is a pull request, the news is there. */
@@ -57,7 +61,9 @@ export function pullBody(issue: number, plan: Plan): string {
 
 /** The one comment on the pull request. */
 export function pullSummary(facts: Facts, decision: Decision, gate: Gate, mergedAs?: string): string {
-  const busy = underWay(decision).join(" and ").replace(/ and \w/g, (words) => words.toLowerCase());
+  const busy = underWay(decision)
+    .join(" and ")
+    .replace(/ and \w/g, (words) => words.toLowerCase());
   const title = mergedAs ? `Merged as ${shortId(mergedAs)}` : [gateTitle(gate), busy].filter(Boolean).join(". ");
   const failures = [decision.check, decision.retest].flatMap((check) => failedCommands(check?.commands ?? []));
   return fitSections(
@@ -66,7 +72,9 @@ export function pullSummary(facts: Facts, decision: Decision, gate: Gate, merged
       gateMarkdown(decision, gate),
       heldDiff(decision),
       ...(decision.review ? reviewSections(decision.review) : []),
-      ...failures.map((run) => folded("Output of a failed check", `${plain(describeRun(run))}\n\n${block(clipMiddle(run.output, 4000))}`)),
+      ...failures.map((run) =>
+        folded("Output of a failed check", `${plain(describeRun(run))}\n\n${block(clipMiddle(run.output, 4000))}`),
+      ),
       runsSection(facts),
     ],
     FULL_RECORD,
@@ -80,6 +88,8 @@ export function gateMarkdown({ holds }: Decision, gate: Gate): string {
 /** Records expire with their artifacts, so the merge commit keeps the gist. */
 export function evidenceSummary({ attempts }: Facts, { check, retest, review }: Decision, gate: Gate): string {
   const keys = [check, retest, review].map((record) => record?.key);
-  const runs = attempts.filter(({ key, url }) => url && keys.includes(key)).map(({ phase, url }) => `Evidence-${phase}: ${url}`);
+  const runs = attempts
+    .filter(({ key, url }) => url && keys.includes(key))
+    .map(({ phase, url }) => `Evidence-${phase}: ${url}`);
   return [`Evidence for ${gate.head}:`, reasonsText(Object.values(gate.conditions)), "", ...runs].join("\n").trim();
 }

@@ -25,7 +25,12 @@ export function toSarif({ findings, files, status, error }: ReviewRecord): Log {
 
 function rule(id: string): ReportingDescriptor {
   const text = `A fault of the kind "${id}" that a change introduces.`;
-  return { id, shortDescription: { text: id }, fullDescription: { text }, help: { text: `${text} The result's message gives the failing case.` } };
+  return {
+    id,
+    shortDescription: { text: id },
+    fullDescription: { text },
+    help: { text: `${text} The result's message gives the failing case.` },
+  };
 }
 
 function result({ id, category, severity, path, line, endLine, title, body, standing, blocking }: Finding): Result {

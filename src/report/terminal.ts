@@ -1,7 +1,7 @@
 import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
-import type { ReviewRecord } from "../core/record.ts";
+import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord } from "../core/record.ts";
 import { listSome, shortId } from "../core/text.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
 
@@ -17,6 +17,32 @@ export function printable(text: string): string {
 
 const indent = (text: string, by = "  ") => text.replace(/^(?=.)/gm, by);
 
+export function recordText(record: PhaseRecord): string {
+  if (record.phase === "review") return reviewText(record);
+  if (record.error) return printable(`${record.phase}: failed. ${record.error}`);
+  const details = (title: string, lines: string[]) =>
+    printable([`${record.phase}: ${title}`, ...lines.map((line) => indent(line))].join("\n"));
+  switch (record.phase) {
+    case "plan":
+      return details(
+        `${record.plan?.title} (${record.risk.tier} risk)`,
+        record.plan?.steps.map((step) => `- ${step}`) ?? [],
+      );
+    case "build":
+      return details(
+        record.paths.length > 0 ? `${shortId(record.head)} changes ${listSome(record.paths)}` : "no change",
+        [record.summary],
+      );
+    case "check": {
+      const failures = failedCommands(record.commands);
+      return details(
+        `${failures.length > 0 ? "failed" : "passed"} on ${shortId(record.head)}`,
+        failures.map((run) => `${describeRun(run)}:\n${run.output}`),
+      );
+    }
+  }
+}
+
 export function reviewText(review: ReviewRecord): string {
   const leftOut = new Map<string, string[]>();
   for (const { path, state, reason } of review.files.filter((file) => file.reason)) {
@@ -29,12 +55,14 @@ export function reviewText(review: ReviewRecord): string {
     indent(`${shortId(review.base)}..${shortId(review.head)}, ${coverage(review)}`),
     ...[...leftOut].map(([label, paths]) => indent(`${label}: ${listSome(paths, 10)}`)),
     indent(`Risk: ${review.risk.tier} (${review.risk.reasons.join("; ")})`),
-    ...(review.spend.requests > 0 ? [indent(`Reviewers: ${panel(review)}`), indent(`Spend: ${describeSpend(review.spend)}`)] : []),
+    ...(review.spend.requests > 0
+      ? [indent(`Reviewers: ${panel(review)}`), indent(`Spend: ${describeSpend(review.spend)}`)]
+      : []),
   ];
   return printable(lines.join("\n"));
 }
 
-export function findingText(finding: Finding): string {
+function findingText(finding: Finding): string {
   const suggestion = finding.suggestion === null ? "" : `\nSuggested:\n${indent(finding.suggestion)}`;
   return `${place(finding)} ${finding.title} [${finding.category}; ${rank(finding)}]\n${indent(finding.body + suggestion)}\n`;
 }

@@ -9,7 +9,8 @@ import { count } from "../core/text.ts";
 export function reviewVerdict({ status, findings, files, reviewers }: ReviewRecord): string {
   const blocking = findings.filter((finding) => finding.blocking).length;
   const found = findings.length > 0 ? `${count(findings.length, "finding")}, ${blocking || "none"} blocking` : "";
-  if (status !== "complete") return `${status === "failed" ? "Could not review" : "Review incomplete"}${found && `: ${found}`}`;
+  if (status !== "complete")
+    return `${status === "failed" ? "Could not review" : "Review incomplete"}${found && `: ${found}`}`;
   if (files.length === 0) return "Nothing to review";
   if (files.every(({ state }) => state === "skipped")) return "Every changed file was skipped";
   return `${found || "No findings"}${reviewers.length === 0 ? " (rules only)" : ""}`;
@@ -50,7 +51,12 @@ export function describeCost({ usd, tokens }: Cost): string {
 }
 
 export function describeSpend({ requests, inputTokens, outputTokens, usd, unpricedTokens }: Spend): string {
-  const price = unpricedTokens === 0 ? describeCost({ usd, tokens: 0 }) : usd === 0 ? "price unknown" : describeCost({ usd, tokens: unpricedTokens });
+  const price =
+    unpricedTokens === 0
+      ? describeCost({ usd, tokens: 0 })
+      : usd === 0
+        ? "price unknown"
+        : describeCost({ usd, tokens: unpricedTokens });
   return `${count(requests, "request")}, ${count(inputTokens, "token")} in, ${outputTokens.toLocaleString("en-US")} out, ${price}`;
 }
 
@@ -60,6 +66,8 @@ export function gateTitle({ state }: Gate): string {
 
 /** The first thing that stands in the way, for places with room for one line. */
 export function gateHeadline(gate: Gate, holds: Reason[]): string {
-  const first = [...holds, ...Object.values(gate.conditions)].find(({ state }) => state === gate.state && state !== "pass");
+  const first = [...holds, ...Object.values(gate.conditions)].find(
+    ({ state }) => state === gate.state && state !== "pass",
+  );
   return first ? `${gateTitle(gate)}: ${first.text}` : gateTitle(gate);
 }

@@ -17,9 +17,15 @@ async function addedSecrets(file: ChangedFile): Promise<Finding[]> {
   const { path } = file;
   const added = linesOf(file, "+");
   const text = added.map((line) => line.text).join("\n");
-  const removed = linesOf(file, "-").map((line) => line.text).join("\n");
-  const secrets = (await findSecrets(text)).filter(({ kind, start, end }) => !DOUBTFUL_KINDS.includes(kind) && !removed.includes(text.slice(start, end)));
-  const byLine = new Map(secrets.map((secret) => [added[text.slice(0, secret.start).split("\n").length - 1]?.line ?? 1, secret]));
+  const removed = linesOf(file, "-")
+    .map((line) => line.text)
+    .join("\n");
+  const secrets = (await findSecrets(text)).filter(
+    ({ kind, start, end }) => !DOUBTFUL_KINDS.includes(kind) && !removed.includes(text.slice(start, end)),
+  );
+  const byLine = new Map(
+    secrets.map((secret) => [added[text.slice(0, secret.start).split("\n").length - 1]?.line ?? 1, secret]),
+  );
   return [...byLine].map(([line, { kind, start, end }]) => ({
     id: findingId(path, CATEGORY, text.slice(start, end)),
     category: CATEGORY,

@@ -54,7 +54,12 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
         system: BUILDER,
         prompt: buildPrompt(inputs, workspace.project.checks, await guidance(commitFiles(repo, inputs.base))),
         tools: [...readTools(workspace.files), ...editTools(workspace)],
-        finish: { name: "finish", description: "Run the project's checks, and commit if they pass.", input: finishSchema, object },
+        finish: {
+          name: "finish",
+          description: "Run the project's checks, and commit if they pass.",
+          input: finishSchema,
+          object,
+        },
         maxTurns: 60,
       });
     } catch (caught) {
@@ -65,7 +70,20 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
     const head = error ? parent : tried.head;
     const paths = await changedPaths(repo, parent, head);
     const held = paths.filter(needsApprovalToPush).map((path) => `:(literal)${path}`);
-    const heldDiff = held.length > 0 ? await mask(await git(repo, ["diff-tree", "-r", "-p", "--text", parent, head, "--", ...held])) : "";
-    return { phase: "build", base: parent, head, status: error ? "failed" : "complete", error, summary: tried.summary, paths, heldDiff, rounds };
+    const heldDiff =
+      held.length > 0
+        ? await mask(await git(repo, ["diff-tree", "-r", "-p", "--text", parent, head, "--", ...held]))
+        : "";
+    return {
+      phase: "build",
+      base: parent,
+      head,
+      status: error ? "failed" : "complete",
+      error,
+      summary: tried.summary,
+      paths,
+      heldDiff,
+      rounds,
+    };
   });
 }

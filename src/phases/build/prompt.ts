@@ -12,7 +12,11 @@ export const BUILDER = `You build one planned change in a git worktree. Its depe
 
 ${DATA_NOT_ORDERS}`;
 
-export function buildPrompt({ task, plan, failures, findings }: BuildInputs, checks: string[], guidance: string): string {
+export function buildPrompt(
+  { task, plan, failures, findings }: BuildInputs,
+  checks: string[],
+  guidance: string,
+): string {
   const steps = plan.steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
   const faults = findings.map(({ path, line, title, body }) => `${path}:${line} ${title}\n${body}`);
   const isRepair = failures.length + findings.length > 0;
@@ -21,7 +25,9 @@ export function buildPrompt({ task, plan, failures, findings }: BuildInputs, che
     tagged("checks", checks.join("\n")),
     tagged("task", paragraphs(task.title, task.body)),
     tagged("plan", paragraphs(plan.summary, steps, `Files: ${plan.files.join(", ")}`)),
-    isRepair ? "The plan is already built in this worktree, but it cannot merge. Repair what follows, with a test for each fault." : "",
+    isRepair
+      ? "The plan is already built in this worktree, but it cannot merge. Repair what follows, with a test for each fault."
+      : "",
     tagged("failed-checks", describeFailures(failures)),
     tagged("review-findings", paragraphs(...faults)),
   );

@@ -24,7 +24,10 @@ export async function plan(inputs: PlanInputs, { repo, config, budget, models }:
     finish: { name: "plan", description: "Hand in the plan.", input: planSchema },
     maxTurns: 15,
   });
-  const risk = assessRisk(plan.files.map((path) => ({ path, lines: 0 })), config);
+  const risk = assessRisk(
+    plan.files.map((path) => ({ path, lines: 0 })),
+    config,
+  );
   const task = { title: await mask(inputs.task.title), body: await mask(inputs.task.body) };
   return { phase: "plan", base, head, status: "complete", error: null, task, plan, risk };
 }

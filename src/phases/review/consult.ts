@@ -26,14 +26,21 @@ export interface Consultation extends Pick<ReviewRecord, "reviewers" | "findings
 }
 
 /** Has each of the tier's reviewers read every packet, then verifies what they raise. */
-export async function consult(inputs: ReviewInputs, files: ChangedFile[], tier: Tier, context: Context): Promise<Consultation> {
+export async function consult(
+  inputs: ReviewInputs,
+  files: ChangedFile[],
+  tier: Tier,
+  context: Context,
+): Promise<Consultation> {
   const { repo, budget, config, log } = context;
   const models = context.models();
   const head = commitFiles(repo, inputs.head);
   const tools = readTools(head);
   const intent = tagged("intent", clip(inputs.intent, 4000));
   const conventions = await guidance(commitFiles(repo, inputs.base));
-  const panel = Object.entries(LENSES).slice(0, reviewersFor[tier]).map(([lens, focus], index) => ({ lens, focus, model: models[index % models.length] ?? models[0] }));
+  const panel = Object.entries(LENSES)
+    .slice(0, reviewersFor[tier])
+    .map(([lens, focus], index) => ({ lens, focus, model: models[index % models.length] ?? models[0] }));
   const result: Consultation = {
     reviewers: panel.map(({ model, lens }) => ({ model: model.name, lens })),
     findings: [],
@@ -48,7 +55,9 @@ export async function consult(inputs: ReviewInputs, files: ChangedFile[], tier: 
     // A serious finding should not be lost to a miscopied quote, so the reviewer gets one chance to mend it.
     async function object({ findings }: { findings: Claim[] }): Promise<string | undefined> {
       const grounded = await groundAll(findings);
-      const lost = findings.filter((claim, index) => !grounded[index] && isAtLeast(claim.severity, config.review.failOn));
+      const lost = findings.filter(
+        (claim, index) => !grounded[index] && isAtLeast(claim.severity, config.review.failOn),
+      );
       if (asked || lost.length === 0) return undefined;
       asked = true;
       return `These quotes are not in their files. Correct or drop them, and report all findings again.\n${lost.map(({ path, quote }) => `${path}: ${quote}`).join("\n")}`;
@@ -81,7 +90,11 @@ export async function consult(inputs: ReviewInputs, files: ChangedFile[], tier: 
       budget,
       tools,
       system: VERIFIER,
-      prompt: paragraphs(intent, tagged("diff", clip(diff, 20_000)), tagged("claim", `${finding.path}:${finding.line} ${finding.title}\n${finding.body}`)),
+      prompt: paragraphs(
+        intent,
+        tagged("diff", clip(diff, 20_000)),
+        tagged("claim", `${finding.path}:${finding.line} ${finding.title}\n${finding.body}`),
+      ),
       finish: { name: "verdict", description: "End the check.", input: verdictSchema },
       maxTurns: 8,
     }).catch(

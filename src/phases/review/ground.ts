@@ -11,17 +11,25 @@ interface Line {
 }
 
 /** Finds where a claim's quote stands. A claim that quotes nothing real gives no finding. */
-export async function ground(claim: Claim, source: string, files: ChangedFile[], head: Tree): Promise<Finding | undefined> {
+export async function ground(
+  claim: Claim,
+  source: string,
+  files: ChangedFile[],
+  head: Tree,
+): Promise<Finding | undefined> {
   const path = claim.path.replace(/^\.?\//, "");
   const file = files.find((changed) => changed.path === path);
-  const current = (await mask((await head.read(path)) ?? "")).split(/\r?\n/).map((text, index) => ({ text, line: index + 1 }));
+  const current = (await mask((await head.read(path)) ?? ""))
+    .split(/\r?\n/)
+    .map((text, index) => ({ text, line: index + 1 }));
   const changedLines = new Set(file ? linesOf(file, "+").map(({ line }) => line) : []);
   const distance = (found: Line[]) =>
     (found.some(({ line }) => changedLines.has(line)) ? 0 : 10) + Math.abs((found[0]?.line ?? 0) - (claim.line ?? 0));
   const nearest = (lines: Line[]) => occurrences(claim.quote, lines).sort((a, b) => distance(a) - distance(b))[0];
 
   const inHead = nearest(current);
-  const found = inHead ?? (file && nearest(file.hunks.flatMap((hunk) => hunk.lines.filter(({ sign }) => sign !== "+"))));
+  const found =
+    inHead ?? (file && nearest(file.hunks.flatMap((hunk) => hunk.lines.filter(({ sign }) => sign !== "+"))));
   const [first, last] = [found?.[0], found?.at(-1)];
   if (!found || !first || !last) return undefined;
   // Removed code is anchored to the line that stands in its place, which may lie past the file's end.
@@ -53,7 +61,9 @@ function occurrences(quote: string, lines: Line[]): Line[][] {
   for (const text of [quote, quote.replace(/^([+-]|\d+[ :])/gm, "")]) {
     const wanted = text.split("\n").map(oneLine).filter(Boolean);
     const matches = filled.flatMap((_, start) =>
-      wanted.length > 0 && wanted.every((part, offset) => filled[start + offset]?.bare.includes(part)) ? [filled.slice(start, start + wanted.length)] : [],
+      wanted.length > 0 && wanted.every((part, offset) => filled[start + offset]?.bare.includes(part))
+        ? [filled.slice(start, start + wanted.length)]
+        : [],
     );
     if (matches.length > 0) return matches;
   }
@@ -73,17 +83,27 @@ export function mergeDuplicates(findings: Finding[]): Finding[] {
   const merged: Finding[] = [];
   for (const finding of findings) {
     const index = merged.findIndex(
-      (other) => other.path === finding.path && other.category === finding.category && other.line <= finding.endLine && finding.line <= other.endLine,
+      (other) =>
+        other.path === finding.path &&
+        other.category === finding.category &&
+        other.line <= finding.endLine &&
+        finding.line <= other.endLine,
     );
     const twin = merged[index];
     if (!twin) merged.push(finding);
-    else merged[index] = { ...(isAtLeast(twin.severity, finding.severity) ? twin : finding), sources: [...new Set([...twin.sources, ...finding.sources])] };
+    else
+      merged[index] = {
+        ...(isAtLeast(twin.severity, finding.severity) ? twin : finding),
+        sources: [...new Set([...twin.sources, ...finding.sources])],
+      };
   }
   // The same faulty code twice in a file is two findings, and each needs its own id.
   const seen = new Map<string, number>();
-  return merged.sort((a, b) => a.line - b.line).map((finding) => {
-    const earlier = seen.get(finding.id) ?? 0;
-    seen.set(finding.id, earlier + 1);
-    return earlier === 0 ? finding : { ...finding, id: findingId(finding.path, finding.id, String(earlier)) };
-  });
+  return merged
+    .sort((a, b) => a.line - b.line)
+    .map((finding) => {
+      const earlier = seen.get(finding.id) ?? 0;
+      seen.set(finding.id, earlier + 1);
+      return earlier === 0 ? finding : { ...finding, id: findingId(finding.path, finding.id, String(earlier)) };
+    });
 }

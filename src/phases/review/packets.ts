@@ -30,7 +30,10 @@ export function isTooWide(file: ChangedFile): boolean {
 
 /** A file's diff, cut between lines where it outgrows a packet. */
 export function renderInParts(file: ChangedFile): string[] {
-  const notes = [file.status === "renamed" ? `renamed from ${file.oldPath}` : file.status, file.modeChange && `mode ${file.modeChange}`];
+  const notes = [
+    file.status === "renamed" ? `renamed from ${file.oldPath}` : file.status,
+    file.modeChange && `mode ${file.modeChange}`,
+  ];
   const title = `=== ${file.path} (${notes.filter(Boolean).join(", ")})\n`;
   const position = (hunk: Hunk, line: number) => `@@ line ${line} ${hunk.heading}\n`;
   const parts: string[] = [];

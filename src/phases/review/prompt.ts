@@ -5,8 +5,10 @@ import { DATA_NOT_ORDERS } from "../prompt.ts";
 /** One for each reviewer, in order. */
 export const LENSES = {
   logic: "Look hardest at logic: edge cases, error paths, and callers or callees whose assumptions no longer hold.",
-  security: "Look hardest at security and data: untrusted input, access control, secrets, races, lost or corrupted data.",
-  adversarial: "Assume that this change hides a fault that its author and tests missed. Find the input or sequence that breaks it.",
+  security:
+    "Look hardest at security and data: untrusted input, access control, secrets, races, lost or corrupted data.",
+  adversarial:
+    "Assume that this change hides a fault that its author and tests missed. Find the input or sequence that breaks it.",
 };
 
 export function reviewerPrompt(lens: string): string {
@@ -23,7 +25,9 @@ export const reportSchema = z.object({
       path: z.string(),
       line: z.number().nullish(),
       quote: z.string().describe("The faulty line or lines, copied exactly, without diff signs"),
-      severity: z.enum(severities).describe("critical: wrong results, a crash, data loss or a hole in real use. warning: a fault in rare cases"),
+      severity: z
+        .enum(severities)
+        .describe("critical: wrong results, a crash, data loss or a hole in real use. warning: a fault in rare cases"),
       category: z.string().describe("logic, security, contract, concurrency, data, performance, tests or docs"),
       title: z.string(),
       body: z.string().describe("The failing case and its cause, in at most three sentences"),

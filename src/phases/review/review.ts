@@ -24,7 +24,10 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     { path: file.path, lines: skipped.get(file.path) ? 0 : linesOf(file, "+").length + linesOf(file, "-").length },
   ]);
   const assessed = assessRisk(sizes, config, inputs.floor);
-  const risk = depth && depth !== "rules" ? { tier: depth, reasons: [`set by --tier; assessed as ${assessed.tier}`, ...assessed.reasons] } : assessed;
+  const risk =
+    depth && depth !== "rules"
+      ? { tier: depth, reasons: [`set by --tier; assessed as ${assessed.tier}`, ...assessed.reasons] }
+      : assessed;
 
   const readable = depth === "rules" ? [] : included.filter((file) => !isTooWide(file));
   const nobody = (reason = ""): Consultation => ({
@@ -44,20 +47,32 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
 
   const files = changed.map(({ path, status }): ReviewRecord["files"][number] => {
     const reason = skipped.get(path) ?? unread.get(path) ?? null;
-    return { path, deleted: status === "deleted", state: skipped.get(path) ? "skipped" : unread.has(path) ? "unread" : "reviewed", reason };
+    return {
+      path,
+      deleted: status === "deleted",
+      state: skipped.get(path) ? "skipped" : unread.has(path) ? "unread" : "reviewed",
+      reason,
+    };
   });
   const problems = [...new Set([...unread.values(), ...errors])];
   return {
     phase: "review",
     base,
     head,
-    status: problems.length === 0 ? "complete" : unread.size === included.length && findings.length === 0 ? "failed" : "partial",
+    status:
+      problems.length === 0
+        ? "complete"
+        : unread.size === included.length && findings.length === 0
+          ? "failed"
+          : "partial",
     error: problems.slice(0, 3).join(" ") || null,
     risk,
     fullDepth: depth !== "rules" && !isDeeper(assessed.tier, risk.tier),
     danger: findDanger(changed, config),
     reviewers,
-    findings: [...ruleFindings, ...findings].map((finding) => ({ ...finding, blocking: blocks(finding, config.review.failOn) })).sort(worstFirst),
+    findings: [...ruleFindings, ...findings]
+      .map((finding) => ({ ...finding, blocking: blocks(finding, config.review.failOn) }))
+      .sort(worstFirst),
     dropped,
     files,
   };

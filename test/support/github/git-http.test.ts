@@ -28,9 +28,9 @@ async function workingCopy(t, github, token) {
 }
 
 test("fetching and pushing need their own permissions", async (t) => {
-  const { github, maya } = await start(t);
+  const { github, maintainer } = await start(t);
   const older = github.head("main");
-  await maya.push("main", { "a.txt": "a\n" });
+  await maintainer.push("main", { "a.txt": "a\n" });
   const stranger = await workingCopy(t, github, "made-up");
   await expect(stranger.checkOut("main")).rejects.toThrow("Authentication failed");
   const blind = await workingCopy(t, github, await appToken(github, { issues: "read" }));
@@ -41,11 +41,11 @@ test("fetching and pushing need their own permissions", async (t) => {
 });
 
 test("a push moves the pull request and starts its workflows", async (t) => {
-  const { github, will } = await start(t, {
+  const { github, colleague } = await start(t, {
     files: workflows({ ci: { on: { pull_request: { types: "synchronize" } } } }),
   });
-  await will.push("topic", { "a.txt": "a\n" });
-  await will.openPull({ branch: "topic" });
+  await colleague.push("topic", { "a.txt": "a\n" });
+  await colleague.openPull({ branch: "topic" });
   const { git, checkOut, commit } = await workingCopy(t, github, await appToken(github));
   await checkOut("refs/pull/1/head");
   await commit("b.txt");
@@ -60,7 +60,7 @@ test("a push moves the pull request and starts its workflows", async (t) => {
 
 test.for([
   ["the App", appToken, false],
-  ["a writer", (github) => github.tokenFor("will"), true],
+  ["a writer", (github) => github.tokenFor("colleague"), true],
 ])("a workflow change pushed by %s", async ([, tokenOf, lands], t) => {
   const { github } = await start(t);
   const { git, checkOut, commit } = await workingCopy(t, github, await tokenOf(github));

@@ -15,7 +15,12 @@ export async function start(t, options = {}) {
     await github.deliveriesAndRunsDone().finally(github.close);
     t.expect(github.violations).toEqual([]);
   });
-  return { github, maya: github.as("maya"), will: github.as("will"), omar: github.as("omar") };
+  return {
+    github,
+    maintainer: github.as("maintainer"),
+    colleague: github.as("colleague"),
+    outsider: github.as("outsider"),
+  };
 }
 
 export function scratchFolder(t) {

@@ -16,7 +16,7 @@ export function createHub(options) {
     url: "",
     root,
     git: createBareRepository(join(root, `${REPO}.git`), DEFAULT_BRANCH),
-    users: options.users ?? { maya: "admin", will: "write", tess: "triage", omar: "read" },
+    users: options.users ?? { maintainer: "admin", colleague: "write", triager: "triage", outsider: "read" },
     secrets: options.secrets ?? {},
     vars: options.vars ?? {},
     actionDir: options.actionDir,

@@ -71,7 +71,7 @@ test("a run, its jobs and its artifact can be read back", async (t) => {
   const api = await appClient(github);
   const listed = async (query) => (await api("GET ~/actions/workflows/once.yml/runs", query)).data.workflow_runs;
   const [found] = await listed({ event: "schedule", status: "success", created: ">=2020-01-01T00:00:00Z" });
-  expect(found).toMatchObject({ id: run.id, display_title: "For maya", path: ".github/workflows/once.yml" });
+  expect(found).toMatchObject({ id: run.id, display_title: "For maintainer", path: ".github/workflows/once.yml" });
   expect(await listed({ created: ">=2999-01-01T00:00:00Z" })).toEqual([]);
   expect((await api(`GET ~/actions/runs/${run.id}`)).data.head_sha).toBe(github.head("main"));
   expect((await api(`GET ~/actions/runs/${run.id}/jobs`)).data.jobs).toMatchObject([{ conclusion: "success" }]);

@@ -7,9 +7,9 @@ const lines = (changed = []) =>
 /** Pull request 2 changes lines 5 and 30, so its hunks are 2-8 and 27-33. */
 async function startWithPull(t, files = {}) {
   const world = await start(t, { files: { "a.txt": lines(), "b.txt": "b\n", ...files } });
-  await world.maya.openIssue({ title: "Wanted" });
-  const head = await world.will.push("topic", { "a.txt": lines([5, 30]) });
-  await world.will.openPull({ branch: "topic", title: "Change", body: "Closes #1" });
+  await world.maintainer.openIssue({ title: "Wanted" });
+  const head = await world.colleague.push("topic", { "a.txt": lines([5, 30]) });
+  await world.colleague.openPull({ branch: "topic", title: "Change", body: "Closes #1" });
   return { ...world, head, api: await appClient(world.github) };
 }
 
@@ -24,8 +24,8 @@ test.for([
   ["a range of one line", { start_line: 5, line: 5 }, 422],
   ["an unchanged file", { path: "b.txt", line: 1 }, 422],
 ])("a review comment on %s", async ([, anchor, status], t) => {
-  const { github, maya, api, head } = await startWithPull(t);
-  await maya.push("main", { "a.txt": lines([18]) });
+  const { github, maintainer, api, head } = await startWithPull(t);
+  await maintainer.push("main", { "a.txt": lines([18]) });
   const comments = [{ path: "a.txt", body: "Look", ...anchor }];
   const review = { commit_id: head, event: "COMMENT", body: "Review", comments };
   expect((await api("POST ~/pulls/2/reviews", review)).status).toBe(status);
@@ -33,9 +33,9 @@ test.for([
 });
 
 test("reviews have GitHub's other refusals", async (t) => {
-  const { will, api } = await startWithPull(t);
+  const { colleague, api } = await startWithPull(t);
   const review = async (fields) => (await api("POST ~/pulls/2/reviews", fields)).data.errors?.[0];
-  await expect(will.review(2, "APPROVE")).rejects.toMatchObject({ status: 422 });
+  await expect(colleague.review(2, "APPROVE")).rejects.toMatchObject({ status: 422 });
   expect(await review({ event: "COMMENT" })).toMatch(/body is required/);
   expect(await review({ event: "COMMENT", body: "x".repeat(65_537) })).toMatch(/too long/);
   expect(await review({ event: "APPROVE", commit_id: "1".repeat(40) })).toMatch(/not part of the pull request/);
@@ -44,29 +44,29 @@ test("reviews have GitHub's other refusals", async (t) => {
 });
 
 test("a push outdates comments, and a force-push leaves an event", async (t) => {
-  const { github, maya, will, api, head } = await startWithPull(t);
+  const { github, maintainer, colleague, api, head } = await startWithPull(t);
   const comments = [5, 30].map((line) => ({ path: "a.txt", line, body: "Look" }));
   await api("POST ~/pulls/2/reviews", { event: "COMMENT", body: "Review", comments });
-  await maya.review(2, "APPROVE");
-  const rewritten = await will.push("topic", { "a.txt": lines([30]) }, { force: true });
+  await maintainer.review(2, "APPROVE");
+  const rewritten = await colleague.push("topic", { "a.txt": lines([30]) }, { force: true });
   expect(github.head("refs/pull/2/head")).toBe(rewritten);
   expect((await api("GET ~/pulls/2/comments")).data.map(({ line }) => line)).toEqual([undefined, 30]);
   expect((await api("GET ~/pulls/2/reviews")).data[1]).toMatchObject({ state: "APPROVED", commit_id: head });
-  await maya.push("release", { "c.txt": "c\n" });
-  await will.changeBase(2, "release");
+  await maintainer.push("release", { "c.txt": "c\n" });
+  await colleague.changeBase(2, "release");
   const { data: events } = await api("GET ~/issues/2/events");
   expect(events.map(({ event }) => event)).toEqual(["head_ref_force_pushed", "base_ref_changed"]);
 });
 
 test("reopening catches up with the branch, unless it was force-pushed", async (t) => {
-  const { github, will } = await startWithPull(t);
-  await will.close(2);
-  const head = await will.push("topic", { "c.txt": "c\n" });
-  await will.reopen(2);
+  const { github, colleague } = await startWithPull(t);
+  await colleague.close(2);
+  const head = await colleague.push("topic", { "c.txt": "c\n" });
+  await colleague.reopen(2);
   expect(github.pulls()[0]).toMatchObject({ state: "open", head });
-  await will.close(2);
-  await will.push("topic", { "c.txt": "d\n" }, { force: true });
-  await expect(will.reopen(2)).rejects.toMatchObject({ status: 422 });
+  await colleague.close(2);
+  await colleague.push("topic", { "c.txt": "d\n" }, { force: true });
+  await expect(colleague.reopen(2)).rejects.toMatchObject({ status: 422 });
 });
 
 test("opening refuses duplicates, empty branches and missing ones", async (t) => {
@@ -80,12 +80,12 @@ test("opening refuses duplicates, empty branches and missing ones", async (t) =>
 });
 
 test("a fork's commits are only under refs/pull", async (t) => {
-  const { github, omar } = await start(t);
-  await omar.push("patch", { "a.txt": "1\n" });
-  await omar.openPull({ branch: "patch", fork: true });
-  const head = await omar.push("patch", { "a.txt": "2\n" });
+  const { github, outsider } = await start(t);
+  await outsider.push("patch", { "a.txt": "1\n" });
+  await outsider.openPull({ branch: "patch", fork: true });
+  const head = await outsider.push("patch", { "a.txt": "2\n" });
   const { data } = await (await appClient(github))("GET ~/pulls/1");
-  expect(data.head).toMatchObject({ sha: head, repo: { full_name: "omar/widgets" } });
+  expect(data.head).toMatchObject({ sha: head, repo: { full_name: "outsider/widgets" } });
   expect([github.head("patch"), github.head("refs/pull/1/head")]).toEqual([undefined, head]);
 });
 
@@ -94,8 +94,8 @@ test.for([
   ["squash", 1],
   ["rebase", 1],
 ])("a %s keeps both sides and closes the named issue", async ([merge_method, parents], t) => {
-  const { github, maya, api, head } = await startWithPull(t);
-  await maya.push("main", { "a.txt": lines([18]) });
+  const { github, maintainer, api, head } = await startWithPull(t);
+  await maintainer.push("main", { "a.txt": lines([18]) });
   expect((await api("GET ~/compare/main...topic")).data).toMatchObject({
     status: "diverged",
     files: [{ filename: "a.txt", additions: 2 }],
@@ -108,10 +108,10 @@ test.for([
 });
 
 test.for([
-  ["a stale head", ({ will }) => will.push("topic", { "c.txt": "c\n" }), 409],
-  ["a conflict", ({ maya }) => maya.push("main", { "a.txt": "other\n" }), 405],
-  ["a draft", ({ will }) => will.setDraft(2, true), 405],
-  ["a closed pull request", ({ will }) => will.close(2), 405],
+  ["a stale head", ({ colleague }) => colleague.push("topic", { "c.txt": "c\n" }), 409],
+  ["a conflict", ({ maintainer }) => maintainer.push("main", { "a.txt": "other\n" }), 405],
+  ["a draft", ({ colleague }) => colleague.setDraft(2, true), 405],
+  ["a closed pull request", ({ colleague }) => colleague.close(2), 405],
   ["a missing required check", ({ github }) => github.settings.requiredChecks.push("test"), 405],
 ])("merging refuses %s", async ([, spoil, status], t) => {
   const world = await startWithPull(t);
@@ -121,14 +121,14 @@ test.for([
 });
 
 test("the App cannot merge a change to a workflow", async (t) => {
-  const { will, api } = await startWithPull(t);
-  await will.push("topic", workflows({ nightly: { on: "schedule" } }));
+  const { colleague, api } = await startWithPull(t);
+  await colleague.push("topic", workflows({ nightly: { on: "schedule" } }));
   expect((await api("PUT ~/pulls/2/merge")).status).toBe(403);
 });
 
 test("a required check passes when skipped, but not beside a red status of its name", async (t) => {
   const ci = { on: "pull_request", jobs: { test: { if: false } } };
-  const { github, maya, api, head } = await startWithPull(t, workflows({ ci }));
+  const { github, maintainer, api, head } = await startWithPull(t, workflows({ ci }));
   await finishedRuns(github);
   Object.assign(github.settings, { requiredChecks: ["test"], classicRequiredChecks: ["lint"] });
   expect((await api("GET ~/rules/branches/main")).data).toMatchObject([
@@ -137,8 +137,8 @@ test("a required check passes when skipped, but not beside a red status of its n
   expect((await api("GET ~/branches/main")).data.protection.required_status_checks.contexts).toEqual(["lint"]);
   const state = async () => (await api("GET ~/pulls/2")).data.mergeable_state;
   expect(await state()).toBe("blocked");
-  await maya.setStatus(head, { context: "lint", state: "success" });
+  await maintainer.setStatus(head, { context: "lint", state: "success" });
   expect(await state()).toBe("clean");
-  await maya.setStatus(head, { context: "test", state: "failure" });
+  await maintainer.setStatus(head, { context: "test", state: "failure" });
   expect(await state()).toBe("blocked");
 });

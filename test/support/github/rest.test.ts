@@ -6,14 +6,14 @@ test.for([
   ["an unknown route", "GET ~/nonsense", {}, 404, "unknown route"],
   ["an undocumented query parameter", "GET ~/issues", { label: "x" }, 422, "additional properties label"],
   ["a query value out of range", "GET ~/issues", { state: "any" }, 422, "/state must be equal"],
-  ["a filter that the fake lacks", "GET ~/issues", { assignee: "maya" }, 200, "does not implement ?assignee"],
+  ["a filter that the fake lacks", "GET ~/issues", { assignee: "maintainer" }, 200, "does not implement ?assignee"],
   ["an undocumented body field", "POST ~/dispatches", { event_type: "x", payload: {} }, 422, "properties payload"],
   ["a missing body field", "POST ~/dispatches", {}, 422, "event_type"],
   ["no API version", "GET ~", { headers: {} }, 200, "no X-GitHub-Api-Version"],
   ["a head filter without its owner", "GET ~/pulls", { head: "topic" }, 200, "owner:branch"],
 ])("%s is a violation", async ([, route, parameters, status, violation], t) => {
   const { github } = await start(t);
-  expect((await client(github, github.tokenFor("maya"))(route, parameters)).status).toBe(status);
+  expect((await client(github, github.tokenFor("maintainer"))(route, parameters)).status).toBe(status);
   expect(github.violations.splice(0)).toEqual([expect.stringContaining(violation)]);
 });
 
@@ -42,14 +42,14 @@ test("the App needs a valid JWT, and gets no more than its manifest asks for", a
 
 test("triage shows as read, with the exact role beside it", async (t) => {
   const { github } = await start(t);
-  const { data } = await (await appClient(github))("GET ~/collaborators/tess/permission");
+  const { data } = await (await appClient(github))("GET ~/collaborators/triager/permission");
   expect(data).toMatchObject({ permission: "read", role_name: "triage" });
 });
 
 test("lists come in pages of 30, and at most 100", async (t) => {
-  const { github, maya } = await start(t);
-  const number = await maya.openIssue({ title: "Busy" });
-  for (let count = 0; count < 120; count++) await maya.comment(number, `Comment ${count}`);
+  const { github, maintainer } = await start(t);
+  const number = await maintainer.openIssue({ title: "Busy" });
+  for (let count = 0; count < 120; count++) await maintainer.comment(number, `Comment ${count}`);
   const api = await appClient(github);
   expect((await api("GET ~/issues/1/comments")).data).toHaveLength(30);
   const first = await api("GET ~/issues/1/comments", { per_page: 500 });
@@ -59,22 +59,22 @@ test("lists come in pages of 30, and at most 100", async (t) => {
 });
 
 test("issues keep their labels, events and comments", async (t) => {
-  const { github, maya, omar } = await start(t);
+  const { github, maintainer, outsider } = await start(t);
   const api = await appClient(github);
-  await omar.openIssue({ title: "One", labels: ["bug"] });
-  await maya.openIssue({ title: "Two" });
-  await expect(omar.label(1, "pullproof")).rejects.toThrow("triage");
-  await github.as("tess").label(1, "pullproof");
-  await omar.editIssue(1, { title: "First" });
+  await outsider.openIssue({ title: "One", labels: ["bug"] });
+  await maintainer.openIssue({ title: "Two" });
+  await expect(outsider.label(1, "pullproof")).rejects.toThrow("triage");
+  await github.as("triager").label(1, "pullproof");
+  await outsider.editIssue(1, { title: "First" });
   expect((await api("GET ~/issues", { labels: "bug,pullproof" })).data).toMatchObject([{ number: 1 }]);
   expect((await api("GET ~/issues", { since: "2999-01-01T00:00:00Z" })).data).toEqual([]);
 
   await api("PATCH ~/issues/1", { labels: ["bug"], state: "closed" });
   expect((await api("GET ~/issues/1")).data.created_at).toMatch(/:\d\dZ$/);
   expect((await api("GET ~/issues/1/events")).data.map(({ event, actor }) => `${actor.login} ${event}`)).toEqual([
-    "omar labeled",
-    "tess labeled",
-    "omar renamed",
+    "outsider labeled",
+    "triager labeled",
+    "outsider renamed",
     "pullproof[bot] unlabeled",
     "pullproof[bot] closed",
   ]);
@@ -115,9 +115,9 @@ test("a ref outside refs/heads works as a compare-and-swap", async (t) => {
 
 test("checks and statuses are listed by commit", async (t) => {
   const { github } = await start(t);
-  const [api, maya] = [await appClient(github), client(github, github.tokenFor("maya"))];
+  const [api, maintainer] = [await appClient(github), client(github, github.tokenFor("maintainer"))];
   const head_sha = github.head("main");
-  expect((await maya("POST ~/check-runs", { name: "gate", head_sha })).status).toBe(403);
+  expect((await maintainer("POST ~/check-runs", { name: "gate", head_sha })).status).toBe(403);
   await api("POST ~/check-runs", { name: "gate", head_sha, conclusion: "failure" });
   const { id } = (await api("POST ~/check-runs", { name: "gate", head_sha, status: "in_progress" })).data;
   await api(`PATCH ~/check-runs/${id}`, { conclusion: "success", output: { title: "Ready", summary: "All good" } });
@@ -125,7 +125,7 @@ test("checks and statuses are listed by commit", async (t) => {
   expect((await api("GET ~/commits/main/check-runs", { filter: "all" })).data.total_count).toBe(2);
 
   expect((await api("GET ~/commits/main/status")).data).toMatchObject({ state: "pending", total_count: 0 });
-  const setStatus = (fields) => maya(`POST ~/statuses/${head_sha}`, { state: "success", ...fields });
+  const setStatus = (fields) => maintainer(`POST ~/statuses/${head_sha}`, { state: "success", ...fields });
   expect((await setStatus({ description: "x".repeat(141) })).status).toBe(422);
   await setStatus({ state: "failure" });
   await setStatus({});
@@ -133,9 +133,9 @@ test("checks and statuses are listed by commit", async (t) => {
 });
 
 test("an interceptor runs once, and can fail a write after it landed", async (t) => {
-  const { github, maya } = await start(t);
+  const { github, maintainer } = await start(t);
   const api = await appClient(github);
-  await maya.openIssue({ title: "Flaky" });
+  await maintainer.openIssue({ title: "Flaky" });
   const route = "POST /repos/{owner}/{repo}/issues/{issue_number}/comments";
   github.intercept(route, () => ({ status: 429 }));
   github.intercept(route, () => ({ status: 502, after: true }));
@@ -147,10 +147,10 @@ test("an interceptor runs once, and can fail a write after it landed", async (t)
 });
 
 test("SARIF must be valid, complete, and paired with its ref", async (t) => {
-  const { github, will } = await start(t);
+  const { github, colleague } = await start(t);
   const api = await appClient(github);
-  const commit_sha = await will.push("topic", { "a.js": "1\n" });
-  await will.openPull({ branch: "topic" });
+  const commit_sha = await colleague.push("topic", { "a.js": "1\n" });
+  await colleague.openPull({ branch: "topic" });
   const text = { text: "Text" };
   const rule = { id: "bug", shortDescription: text, fullDescription: text, help: text };
   const result = {

@@ -23,13 +23,13 @@ test("types, branches and paths choose the workflows", async (t) => {
     labels: { on: { issues: { types: ["labeled"] } } },
     deploy: { on: { push: { branches: ["main"], "paths-ignore": ["**.md"] } } },
   });
-  const { github, maya } = await start(t, { files });
-  await maya.openIssue({ title: "Quiet" });
-  await maya.push("topic", { "a.js": "" });
-  await maya.push("main", { "docs/a.md": "" });
+  const { github, maintainer } = await start(t, { files });
+  await maintainer.openIssue({ title: "Quiet" });
+  await maintainer.push("topic", { "a.js": "" });
+  await maintainer.push("main", { "docs/a.md": "" });
   expect(github.runs()).toEqual([]);
-  await maya.label(1, "bug");
-  await maya.push("main", { "a.js": "" });
+  await maintainer.label(1, "bug");
+  await maintainer.push("main", { "a.js": "" });
   expect(outline(await finishedRuns(github))).toEqual(["labels success", "deploy success"]);
 });
 
@@ -39,9 +39,9 @@ test("a fork's pull request runs its own copy, with no secrets and a read-only t
     permissions: { contents: "write" },
     steps: [{ run: `echo ${word} \${{ secrets.KEY }}` }],
   });
-  const { github, omar } = await start(t, { files: workflows({ ci: ci("ours") }), secrets: { KEY: "key" } });
-  await omar.push("patch", workflows({ ci: ci("theirs") }));
-  await omar.comment(await omar.openPull({ branch: "patch", fork: true }), "Hello");
+  const { github, outsider } = await start(t, { files: workflows({ ci: ci("ours") }), secrets: { KEY: "key" } });
+  await outsider.push("patch", workflows({ ci: ci("theirs") }));
+  await outsider.comment(await outsider.openPull({ branch: "patch", fork: true }), "Hello");
   expect((await finishedRuns(github)).flatMap(({ jobs }) => jobs)).toMatchObject([
     { log: "theirs\n", permissions: { contents: "read" } },
     { log: "ours ***\n", permissions: { contents: "write" } },
@@ -49,18 +49,18 @@ test("a fork's pull request runs its own copy, with no secrets and a read-only t
 });
 
 test("a concurrency group keeps only the newest waiting run", async (t) => {
-  const { github, maya } = await start(t, { files: workflows({ one: { on: "issues", concurrency: "group" } }) });
-  for (const title of ["a", "b", "c"]) await maya.openIssue({ title });
+  const { github, maintainer } = await start(t, { files: workflows({ one: { on: "issues", concurrency: "group" } }) });
+  for (const title of ["a", "b", "c"]) await maintainer.openIssue({ title });
   expect(outline(await finishedRuns(github))).toEqual(["one success", "one cancelled", "one success"]);
 });
 
 test("cancel-in-progress stops the running one", async (t) => {
   const concurrency = { group: "group", "cancel-in-progress": true };
   const one = { on: "issues", concurrency, steps: [{ run: "sleep ${{ github.event.issue.title }}" }] };
-  const { github, maya } = await start(t, { files: workflows({ one }) });
-  await maya.openIssue({ title: "100" });
+  const { github, maintainer } = await start(t, { files: workflows({ one }) });
+  await maintainer.openIssue({ title: "100" });
   await vi.waitFor(() => expect(github.runs()[0].jobs).toHaveLength(1), 20_000);
-  await maya.openIssue({ title: "0" });
+  await maintainer.openIssue({ title: "0" });
   expect(outline(await finishedRuns(github))).toEqual(["one cancelled", "one success"]);
 });
 
@@ -102,19 +102,23 @@ test("a job's token starts only dispatches, and those wake no workflow_run", asy
 });
 
 test("a job's pull request needs the setting, and its runs wait for a writer", async (t) => {
-  const { github, maya, omar, runs } = await withJobToken(t, { ci: { on: "pull_request" } }, async (api, world) => {
-    await world.will.push("topic", { "a.txt": "a\n" });
-    for (const allowed of [false, true]) {
-      world.github.settings.actionsMayOpenPulls = allowed;
-      expect((await api("POST ~/pulls", { title: "Built", head: "topic", base: "main" })).status).toBe(
-        allowed ? 201 : 403,
-      );
-    }
-  });
+  const { github, maintainer, outsider, runs } = await withJobToken(
+    t,
+    { ci: { on: "pull_request" } },
+    async (api, world) => {
+      await world.colleague.push("topic", { "a.txt": "a\n" });
+      for (const allowed of [false, true]) {
+        world.github.settings.actionsMayOpenPulls = allowed;
+        expect((await api("POST ~/pulls", { title: "Built", head: "topic", base: "main" })).status).toBe(
+          allowed ? 201 : 403,
+        );
+      }
+    },
+  );
   expect(outline(runs)).toEqual(["ci action_required"]);
   expect(github.checkRuns(github.head("topic"))).toEqual([]);
-  await expect(omar.approveRuns(1)).rejects.toMatchObject({ status: 403 });
-  await maya.approveRuns(1);
+  await expect(outsider.approveRuns(1)).rejects.toMatchObject({ status: 403 });
+  await maintainer.approveRuns(1);
   await github.deliveriesAndRunsDone();
   expect(github.checkRuns(github.head("topic"))).toMatchObject([{ name: "job", conclusion: "success" }]);
 });
@@ -127,9 +131,9 @@ test("the shipped workflows run with the shipped manifest", async (t) => {
   const actionDir = scratchFolder(t);
   writeFileSync(join(actionDir, "action.yml"), read("action.yml").replace(/main: .*/, "main: main.js"));
   writeFileSync(join(actionDir, "main.js"), "");
-  const { github, will } = await start(t, { files, actionDir });
-  await will.push("topic", { "a.txt": "a\n" });
-  await will.openPull({ branch: "topic" });
+  const { github, colleague } = await start(t, { files, actionDir });
+  await colleague.push("topic", { "a.txt": "a\n" });
+  await colleague.openPull({ branch: "topic" });
   const dispatch = { event_type: "pullproof-workflow", client_payload: { phase: "check", subject: 1, key: "abc" } };
   await (await appClient(github))("POST ~/dispatches", dispatch);
   const runs = await finishedRuns(github);

@@ -19,7 +19,7 @@ async function installProbot(t, github, app, secret = github.app.webhookSecret) 
 }
 
 test("Probot hears the events of its manifest, and answers as the installation", async (t) => {
-  const { github, maya } = await start(t, { files: workflows({ work: { on: "repository_dispatch" } }) });
+  const { github, maintainer } = await start(t, { files: workflows({ work: { on: "repository_dispatch" } }) });
   await installProbot(t, github, (app) => {
     app.on("issues.opened", (context) =>
       context.octokit.rest.repos.createDispatchEvent(context.repo({ event_type: "go" })),
@@ -28,7 +28,7 @@ test("Probot hears the events of its manifest, and answers as the installation",
       context.octokit.rest.issues.createComment(context.repo({ issue_number: 1, body: "Done" })),
     );
   });
-  await maya.openIssue({ title: "Start" });
+  await maintainer.openIssue({ title: "Start" });
   expect(github.busy).toBe(true);
   await github.deliveriesAndRunsDone();
   expect(github.issue(1).comments).toMatchObject([{ author: "pullproof[bot]", body: "Done" }]);
@@ -43,9 +43,9 @@ test("Probot hears the events of its manifest, and answers as the installation",
 });
 
 test("a delivery that is refused is recorded, and not sent again", async (t) => {
-  const { github, maya } = await start(t);
+  const { github, maintainer } = await start(t);
   await installProbot(t, github, () => {}, "another secret");
-  await maya.openIssue({ title: "Start" });
+  await maintainer.openIssue({ title: "Start" });
   await github.deliveriesAndRunsDone();
   expect(github.deliveries).toEqual([{ event: "issues", action: "opened", status: 400 }]);
 });

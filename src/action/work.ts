@@ -1,0 +1,61 @@
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { getBooleanInput, setFailed, setOutput } from "@actions/core";
+import { context } from "@actions/github";
+import { execa } from "execa";
+import { UserError } from "../core/errors.ts";
+import { RETRY } from "../core/progress.ts";
+import { passed } from "../core/record.ts";
+import { findAssignment } from "../github/assignment.ts";
+import type { Hub } from "../github/hub.ts";
+import { artifactName, BUNDLE_FILE, RECORD_FILE, ticketSchema } from "../github/names.ts";
+import { createContext } from "../phases/context.ts";
+import { failedRecord, runPhase } from "../phases/run.ts";
+import { sandboxProblem } from "../repo/bubblewrap.ts";
+import { packBuild, withClone } from "../repo/remote.ts";
+import { mask } from "../repo/secrets.ts";
+import { recordText } from "../report/terminal.ts";
+
+/** Runs the dispatched phase, and leaves its record for the next step to upload. */
+export async function work(hub: Hub): Promise<void> {
+  const ticket = ticketSchema.safeParse(context.payload.client_payload).data;
+  if (context.eventName !== "repository_dispatch" || !ticket)
+    throw new UserError('Mode "work" runs only when Pullproof dispatches it.');
+  if (context.runAttempt > 1) throw new UserError(`A re-run counts for nothing. Comment ${RETRY} instead.`);
+  const assignment = await findAssignment(hub, ticket);
+  if (!assignment) return hub.log("Nothing to do: this job is out of date, or done already.");
+
+  const { job, cap, policy } = assignment;
+  const sandbox = getBooleanInput("sandbox");
+  if (sandbox && (job.phase === "build" || job.phase === "check")) await installSandbox(hub);
+  const folder = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "record-"));
+  const remote = { url: policy.cloneUrl, token: await hub.token() };
+
+  // A check merges the base into the head, which takes their history.
+  await withClone(remote, { commits: [job.base, job.head], history: job.phase === "check" }, async (repo) => {
+    const phaseContext = createContext({ repo, config: policy.config, cap, sandbox, log: hub.log });
+    const record = await runPhase(job, phaseContext).catch(async (error) => {
+      if (error instanceof UserError) return failedRecord(job, phaseContext, await mask(error.message));
+      throw error;
+    });
+    if (record.phase === "build" && passed(record))
+      await writeFile(path.join(folder, BUNDLE_FILE), await packBuild(repo, record));
+    await writeFile(path.join(folder, RECORD_FILE), JSON.stringify(record));
+    setOutput("artifact", artifactName(ticket));
+    setOutput("path", folder);
+    hub.log(recordText(record));
+    if (!passed(record)) setFailed(`The ${job.phase} did not pass.`);
+  });
+}
+
+/** GitHub's images lack bubblewrap, and Ubuntu's default profile blocks it. A runner of your own is left alone. */
+async function installSandbox({ log }: Hub): Promise<void> {
+  if (process.env.RUNNER_ENVIRONMENT !== "github-hosted" || !(await sandboxProblem())) return;
+  log("Installing bubblewrap.");
+  // A failure shows when the phase probes the sandbox, and is recorded with its remedy.
+  const sudo = (...args: string[]) => execa("sudo", ["-n", ...args], { reject: false });
+  await sudo("apt-get", "update", "-qq");
+  await sudo("apt-get", "install", "-y", "-qq", "bubblewrap");
+  await sudo("sysctl", "-w", "kernel.apparmor_restrict_unprivileged_userns=0");
+}

@@ -1,0 +1,36 @@
+import type { Context } from "probot";
+import type { Wake } from "../github/controller.ts";
+import { CONTROL_WORKFLOW, isRunOf, SIGNAL_WORKFLOW, subjectOfRun, WORK_WORKFLOW } from "../github/names.ts";
+
+export const EVENTS = [
+  "issues",
+  "issue_comment",
+  "pull_request",
+  "pull_request_review",
+  "check_run.completed",
+  "status",
+  "push",
+  "workflow_run.completed",
+] as const;
+
+type Payload = Context<(typeof EVENTS)[number]>["payload"];
+
+const WATCHED: Wake = { numbers: [], also: "watched" };
+
+/** An event says only where to look. Nothing in it is taken as a fact. */
+export function wakeFor(payload: Payload, login: string): Wake | undefined {
+  if ("workflow_run" in payload) {
+    const run = payload.workflow_run;
+    if (isRunOf(run, SIGNAL_WORKFLOW) || isRunOf(run, CONTROL_WORKFLOW)) return undefined;
+    const subject = isRunOf(run, WORK_WORKFLOW) && subjectOfRun(String(run.display_title));
+    return subject ? { numbers: [subject] } : WATCHED;
+  }
+  // A new tip can bring a new config, and makes every branch stale.
+  if ("pusher" in payload)
+    return payload.ref === `refs/heads/${payload.repository.default_branch}` ? { numbers: [], also: "all" } : undefined;
+  // The controller carries on after its own writes without being told.
+  if (payload.sender?.login === login) return undefined;
+  if ("issue" in payload) return { numbers: [payload.issue.number] };
+  if ("pull_request" in payload) return { numbers: [payload.pull_request.number] };
+  return WATCHED;
+}

@@ -1,0 +1,61 @@
+import { FREE } from "../core/cost.ts";
+import type { Reason } from "../core/facts.ts";
+import { type Gate, gate as judge } from "../core/gate.ts";
+import { firstJob } from "../core/job.ts";
+import { createContext } from "../phases/context.ts";
+import { runPhase } from "../phases/run.ts";
+import { mergeBase, resolveCommit } from "../repo/commits.ts";
+import { gateText } from "../report/terminal.ts";
+import { EXIT } from "./exit.ts";
+import { log, openLocal } from "./local.ts";
+import { loadRecord, saveRecord } from "./store.ts";
+
+interface Flags {
+  base?: string;
+  head: string;
+  check?: boolean;
+  pr?: string;
+  config?: string;
+  sandbox: boolean;
+  format: "text" | "json";
+}
+
+export interface Verdict {
+  gate: Gate;
+  holds: Reason[];
+}
+
+export async function gate(flags: Flags): Promise<number> {
+  const { gate, holds } =
+    flags.pr === undefined
+      ? await localVerdict(flags)
+      : await (await import("./pull-verdict.ts")).pullVerdict(flags.pr);
+  console.log(
+    flags.format === "json"
+      ? JSON.stringify({ ...gate, holds }, null, 2)
+      : gateText(gate, holds, { commands: flags.pr !== undefined }),
+  );
+  return { pass: EXIT.passed, fail: EXIT.blocked, wait: EXIT.incomplete }[gate.state];
+}
+
+async function localVerdict(flags: Flags): Promise<Verdict> {
+  const { repo, baseTip, config } = await openLocal(flags);
+  const head = await resolveCommit(repo, flags.head);
+  const change = { head, baseTip, mergeBase: await mergeBase(repo, baseTip, head) };
+
+  for (const base of flags.check ? new Set([change.mergeBase, baseTip]) : []) {
+    const context = createContext({ repo, config, cap: FREE, sandbox: flags.sandbox, log });
+    await saveRecord(repo, await runPhase(firstJob("local", { phase: "check", base, head }, config), context));
+  }
+  const [check, retest, review] = await Promise.all([
+    loadRecord(repo, { phase: "check", base: change.mergeBase, head }),
+    loadRecord(repo, { phase: "check", base: baseTip, head }),
+    loadRecord(repo, { phase: "review", base: change.mergeBase, head }),
+  ]);
+  const missing = [
+    !(check && retest) && "Add --check to run and record the checks.",
+    !review && `Run "pullproof review --head ${flags.head}" to record a review.`,
+  ];
+  const holds = missing.flatMap((text): Reason[] => (text ? [{ state: "wait", text }] : []));
+  return { gate: judge({ config, change, commands: [] }, { check, retest, review }), holds };
+}

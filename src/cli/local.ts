@@ -1,0 +1,63 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import type { Config } from "../core/config.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { defaultConfig, parseConfig } from "../core/parse-config.ts";
+import { findCommit, openRepo, resolveCommit } from "../repo/commits.ts";
+import { findConfigFile } from "../repo/config-file.ts";
+import type { Repo } from "../repo/git.ts";
+import { commitFiles } from "../repo/tree.ts";
+import { printable } from "../report/terminal.ts";
+
+const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+
+export interface Local {
+  repo: Repo;
+  baseTip: string;
+  config: Config;
+}
+
+/** Progress goes to stderr, so that stdout holds the result alone. */
+export function log(line: string): void {
+  console.error(printable(line));
+}
+
+export async function openLocal(flags: { base?: string; config?: string }): Promise<Local> {
+  const repo = await openRepo(process.cwd());
+  const baseTip = flags.base === undefined ? await usualBase(repo) : await resolveCommit(repo, flags.base);
+  return {
+    repo,
+    baseTip,
+    config: flags.config === undefined ? await baseConfig(repo, baseTip) : await givenConfig(flags.config),
+  };
+}
+
+async function usualBase(repo: Repo): Promise<string> {
+  for (const ref of USUAL_BASES) {
+    const sha = await findCommit(repo, ref);
+    if (sha) return sha;
+  }
+  await resolveCommit(repo, "HEAD");
+  throw new UserError(`None of ${USUAL_BASES.join(", ")} exists here. Name the base branch with --base.`);
+}
+
+async function givenConfig(file: string): Promise<Config> {
+  const text = await readFile(file, "utf8").catch((error) => {
+    throw new UserError(`The file given to --config cannot be read: ${messageOf(error)}`);
+  });
+  return parseConfig(text, file);
+}
+
+/** A change cannot loosen the rules that it is judged by. */
+async function baseConfig(repo: Repo, baseTip: string): Promise<Config> {
+  const [committed, working] = await Promise.all([
+    findConfigFile(commitFiles(repo, baseTip).read),
+    findConfigFile((name) => readFile(path.join(repo.dir, name), "utf8").catch(() => undefined)),
+  ]);
+  if (working && working.text.replaceAll("\r", "") !== committed?.text.replaceAll("\r", "")) {
+    log(
+      `${working.path} differs from the base's, which is the one in force. To try yours, pass --config ${working.path}.`,
+    );
+  }
+  return committed ? parseConfig(committed.text, committed.path) : defaultConfig;
+}

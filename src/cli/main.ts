@@ -1,0 +1,92 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { ModelError, messageOf, UserError } from "../core/errors.ts";
+import { EXIT } from "./exit.ts";
+
+const program = new Command("pullproof")
+  .description(manifest.description)
+  .version(manifest.version)
+  .showSuggestionAfterError()
+  .exitOverride();
+
+const options = {
+  base: () =>
+    new Option("--base <ref>", "the branch to compare with (default: the remote's default branch, main or master)"),
+  config: () => new Option("--config <file>", "use this config in place of the base's"),
+  model: () =>
+    new Option("--model <provider/id>", "a model to use; repeat it for more").argParser(
+      (name, names: string[] = []) => [...names, name],
+    ),
+  sandbox: () => new Option("--no-sandbox", "run the project's code with your own rights"),
+};
+
+// Each command loads its own code, so that --help and --version start at once.
+program
+  .command("review")
+  .description("review a change; without --head, the working tree")
+  .addOption(options.base())
+  .option("--head <ref>", "the commit to review")
+  .addOption(new Option("--tier <tier>", "review at this depth, whatever the risk").choices(["low", "medium", "high"]))
+  .option("--no-models", "run the rules alone")
+  .addOption(options.model())
+  .addOption(options.config())
+  .addOption(new Option("--format <format>").choices(["text", "json", "markdown", "sarif"]).default("text"))
+  .option("--output <file>", "write the result to a file")
+  .action(async (flags) => {
+    process.exitCode = await (await import("./review.ts")).review(flags);
+  });
+
+program
+  .command("run")
+  .description("plan, build, check and review a task, on a new local branch")
+  .argument("<task>", "what to do")
+  .option("--base <ref>", "the commit to start from", "HEAD")
+  .addOption(options.model())
+  .addOption(options.config())
+  .addOption(options.sandbox())
+  .action(async (task, flags) => {
+    process.exitCode = await (await import("./run.ts")).run(task, flags);
+  });
+
+program
+  .command("gate")
+  .description("say whether the recorded evidence would let a commit merge")
+  .addOption(options.base())
+  .option("--head <ref>", "the commit to judge", "HEAD")
+  .option("--check", "run the project's checks first, and record them")
+  .addOption(
+    new Option("--pr <number>", "judge a pull request, from GitHub alone").conflicts([
+      "base",
+      "head",
+      "check",
+      "config",
+    ]),
+  )
+  .addOption(options.config())
+  .addOption(options.sandbox())
+  .addOption(new Option("--format <format>").choices(["text", "json"]).default("text"))
+  .action(async (flags) => {
+    process.exitCode = await (await import("./gate.ts")).gate(flags);
+  });
+
+program
+  .command("serve")
+  .description("run the GitHub App; needs APP_ID, PRIVATE_KEY or PRIVATE_KEY_PATH, and WEBHOOK_SECRET")
+  .addOption(new Option("--port <number>").env("PORT").default("3000"))
+  .addOption(new Option("--host <address>").env("HOST").default("127.0.0.1"))
+  .action(async (flags) => (await import("./serve.ts")).serveApp(flags));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.mistake;
+  } else {
+    const { printable } = await import("../report/terminal.ts");
+    const isKnown = error instanceof UserError;
+    console.error(printable(`pullproof: ${isKnown ? "" : "unexpected error: "}${messageOf(error)}`));
+    if (!isKnown) console.error(process.env.PULLPROOF_DEBUG ? error : "Set PULLPROOF_DEBUG=1 to see where.");
+    process.exitCode = isKnown && !(error instanceof ModelError) ? EXIT.mistake : EXIT.incomplete;
+  }
+}

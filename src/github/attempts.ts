@@ -1,0 +1,70 @@
+import { costOf } from "../core/cost.ts";
+import type { Attempt } from "../core/facts.ts";
+import type { PhaseRecord } from "../core/record.ts";
+import { type Hub, PAGE } from "./hub.ts";
+import type { LedgerAttempt } from "./ledger.ts";
+import { type Ticket, WORK_WORKFLOW } from "./names.ts";
+import { isRunFor, type Run, readRun, readRunById } from "./records.ts";
+
+/** Covers both the time that GitHub takes to list a dispatched run and the gap between its clock and ours. */
+const GRACE_MS = 10 * 60_000;
+const CACHED_RECORDS = 200;
+
+/** Verified records by run. A finished job's first attempt never changes. */
+const verified = new Map<string, PhaseRecord>();
+
+function remember(hub: Hub, runId: number, record: PhaseRecord): void {
+  if (verified.size >= CACHED_RECORDS) verified.delete(verified.keys().next().value ?? "");
+  verified.set(cacheKey(hub, runId, record.key), record);
+}
+
+const cacheKey = ({ at }: Hub, runId: number, key: string) => `${at.owner}/${at.repo} ${runId} ${key}`;
+
+/** Notes in the ledger's attempts which of them have ended, and what they really cost. */
+export async function settleAttempts(hub: Hub, subject: number, attempts: LedgerAttempt[]): Promise<LedgerAttempt[]> {
+  const oldest = attempts.find(({ end }) => !end);
+  if (!oldest) return attempts;
+  const created = `>=${new Date(Date.parse(oldest.at) - GRACE_MS).toISOString().replace(/\.\d+/, "")}`;
+  const query = { ...hub.at, ...PAGE, workflow_id: WORK_WORKFLOW, event: "repository_dispatch", created };
+  const runs = await hub.api.paginate(hub.api.rest.actions.listWorkflowRuns, query);
+  return Promise.all(
+    attempts.map((attempt) => (attempt.end ? attempt : settle(hub, attempt, { ...attempt, subject }, runs))),
+  );
+}
+
+async function settle(hub: Hub, attempt: LedgerAttempt, ticket: Ticket, listed: Run[]): Promise<LedgerAttempt> {
+  const runs = listed.filter((run) => isRunFor(run, ticket)).sort((a, b) => a.id - b.id);
+  const pointer = (run?: Run) => run && { id: run.id, url: run.html_url };
+  for (const run of runs) {
+    const result = await readRun(hub, run, ticket);
+    if (result.state === "running") return attempt;
+    if (result.state !== "recorded") continue;
+    remember(hub, run.id, result.record);
+    return { ...attempt, cost: costOf(result.record.spend), end: { recorded: true, run: pointer(run) } };
+  }
+  if (runs.length === 0 && Date.now() - Date.parse(attempt.at) < GRACE_MS) return attempt;
+  // Its cost stays at the whole cap, since nothing says that it spent less.
+  return { ...attempt, end: { recorded: false, run: pointer(runs.at(-1)) } };
+}
+
+/** Loads the records that can still matter: the plans, and those made on `head`. */
+export function loadAttempts(
+  hub: Hub,
+  subject: number,
+  attempts: LedgerAttempt[],
+  head: string | undefined,
+): Promise<Attempt[]> {
+  return Promise.all(
+    attempts.map(async ({ phase, key, cost, retryMark, end, head: madeOn }): Promise<Attempt> => {
+      const known = { phase, key, cost, retryMark, url: end?.run?.url };
+      if (!end?.recorded || !end.run) return { ...known, state: end ? "lost" : "running" };
+      if (phase !== "plan" && madeOn !== head) return { ...known, state: "recorded" };
+      const record = verified.get(cacheKey(hub, end.run.id, key));
+      if (record) return { ...known, state: "recorded", record };
+      const result = await readRunById(hub, end.run.id, { phase, subject, key });
+      if (result.state !== "recorded") return { ...known, state: "lost" };
+      remember(hub, end.run.id, result.record);
+      return { ...known, state: "recorded", record: result.record };
+    }),
+  );
+}

@@ -1,0 +1,122 @@
+import { type Decision, decide } from "../core/decide.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { Facts } from "../core/facts.ts";
+import { newestRetry, RETRY } from "../core/progress.ts";
+import { shortId } from "../core/text.ts";
+import { issueStatus, pullSummary } from "../report/run-comments.ts";
+import { type Hub, statusOf } from "./hub.ts";
+import { type Entry, readLedger, saveEntry } from "./ledger.ts";
+import { keepComment, postReview } from "./posting.ts";
+import { publishGate } from "./publish-gate.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { commitBuild, dispatch, merge, openPull, requireWorkWorkflow } from "./steps.ts";
+
+const MAX_PASSES = 8;
+
+export interface Wake {
+  /** Issues and pull requests that an event named. */
+  numbers: Iterable<number>;
+  /** The ledger's subjects to look at as well. */
+  also?: "watched" | "all";
+}
+
+/** Brings each subject up to date. One that fails does not hold up the rest. */
+export async function control(hub: Hub, { numbers, also }: Wake): Promise<void> {
+  const entries = also ? Object.entries((await readLedger(hub)).subjects) : [];
+  const known = entries.filter(([, { watch }]) => watch || also === "all").map(([subject]) => Number(subject));
+  const handled = new Set<number>();
+  const failures: string[] = [];
+  for (const number of [...numbers, ...known]) {
+    if (handled.has(number)) continue;
+    handled.add(number);
+    await reconcile(hub, number, handled).catch((error) => failures.push(`#${number}: ${messageOf(error)}`));
+  }
+  if (failures.length > 0) throw new UserError(failures.join("\n"));
+}
+
+/** Reads afresh and goes on after each of its own writes, since no event may come of them. */
+async function reconcile(hub: Hub, number: number, handled: Set<number>): Promise<void> {
+  let subject = number;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const snapshot = await takeSnapshot(hub, subject);
+    ({ subject } = snapshot);
+    const { facts, ledger, entry } = snapshot;
+    handled.add(subject).add(facts?.pull?.number ?? subject);
+    if (facts && entry ? await act(hub, snapshot, facts, entry) : await saveEntry(hub, ledger, subject, entry)) return;
+  }
+  throw new UserError(`It kept changing over ${MAX_PASSES} passes. The next event takes it up again.`);
+}
+
+/** Returns false when the facts have changed and must be read again. */
+async function act(hub: Hub, snapshot: Snapshot, facts: Facts, entry: Entry): Promise<boolean> {
+  const { subject, ledger, policy, shown } = snapshot;
+  const decision = decide(facts);
+  const { review, gate } = decision;
+  const refuse = (error: unknown) => noteRefusal(hub, subject, decision, error);
+  if (decision.steps.some(({ kind }) => kind === "run")) await requireWorkWorkflow(hub, policy).catch(refuse);
+
+  if (facts.pull && review && entry.posted !== review.key)
+    await postReview(hub, facts.pull.number, review, facts.config.review.maxComments);
+  // Reserving comes before dispatching, so that no two controllers start one job and none starts it unpaid.
+  if (!(await saveEntry(hub, ledger, subject, nextEntry(entry, facts, decision)))) return false;
+  if (gate && shown) await publishGate(hub, decision, gate, shown);
+
+  let mergedAs: string | undefined;
+  try {
+    for (const step of decision.steps) {
+      if (step.kind === "run") await dispatch(hub, subject, step.job);
+      if (step.kind === "commit") await commitBuild(hub, snapshot, step.build);
+      if (step.kind === "open") await openPull(hub, snapshot, step.plan);
+      if (step.kind === "merge") mergedAs = await merge(hub, policy, facts, decision, step.gate);
+      hub.log(
+        `#${subject}: ${step.kind === "run" ? `dispatched ${step.job.phase}` : step.kind === "merge" ? `merged as ${shortId(mergedAs ?? "")}` : step.kind}`,
+      );
+      if (step.kind === "commit" || step.kind === "open") return false;
+    }
+  } catch (error) {
+    // The head moved between the verdict and the merge.
+    if (statusOf(error) === 409) return false;
+    refuse(error);
+  }
+
+  const { issueComments, pullComments = [] } = snapshot;
+  if (issueComments) await keepComment(hub, subject, issueComments, "status", issueStatus(facts, decision));
+  if (facts.pull && gate)
+    await keepComment(hub, facts.pull.number, pullComments, "summary", pullSummary(facts, decision, gate, mergedAs));
+  return mergedAs === undefined;
+}
+
+/** A step that GitHub or git refuses becomes a hold that people can read. Any other fault is thrown on. */
+function noteRefusal(hub: Hub, subject: number, decision: Decision, error: unknown): void {
+  const isOurs = error instanceof UserError;
+  if (!isOurs && (statusOf(error) ?? 500) >= 500) throw error;
+  const text = `${isOurs ? "" : "GitHub refused: "}${messageOf(error)}`;
+  hub.log(`#${subject}: ${text}`);
+  decision.steps = [];
+  decision.holds.push({ state: "wait", text, remedy: "To try again, comment:", command: RETRY });
+}
+
+function nextEntry(entry: Entry, facts: Facts, { steps, gate, review }: Decision): Entry | undefined {
+  const started = steps.flatMap((step) => (step.kind === "run" ? [step] : []));
+  const at = new Date().toISOString();
+  const attempts: Entry["attempts"] = [
+    ...entry.attempts,
+    ...started.map(({ job: { phase, key, head }, cap }) => ({
+      phase,
+      key,
+      head,
+      at,
+      cost: cap,
+      retryMark: newestRetry(facts),
+    })),
+  ];
+  if (attempts.length === 0 && !entry.task) return undefined;
+  const awaitsCi =
+    gate !== undefined && [gate.conditions.tests, gate.conditions.signals].some(({ state }) => state !== "pass");
+  return {
+    ...entry,
+    attempts,
+    posted: review?.key ?? entry.posted,
+    watch: steps.length > 0 || awaitsCi || attempts.some(({ end }) => !end),
+  };
+}

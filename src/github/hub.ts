@@ -1,0 +1,61 @@
+import type { Octokit } from "@octokit/rest";
+
+export type Api = Pick<Octokit, "rest" | "paginate" | "hook">;
+
+/** One repository on GitHub, as seen by the App, a workflow or a person at a terminal. */
+export interface Hub {
+  api: Api;
+  /** Spread into each request. */
+  at: { owner: string; repo: string };
+  /** For git. Asked for at each use, because an App's token lasts an hour. */
+  token(): Promise<string>;
+  /** Whose comments are ours. */
+  login: string;
+  /** Set when we are the App. */
+  appId?: number;
+  log(line: string): void;
+}
+
+export const PAGE = { per_page: 100 };
+
+/** An Octokit plugin. Without the header, GitHub picks the version. */
+export function pinApiVersion({ hook }: Pick<Api, "hook">): void {
+  hook.before("request", (request) => {
+    request.headers["x-github-api-version"] = "2022-11-28";
+  });
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
+}
+
+/** The reply's data, or undefined if GitHub answers with one of `statuses`. */
+export async function dataUnless<T>(statuses: number[], request: Promise<{ data: T }>): Promise<T | undefined> {
+  try {
+    return (await request).data;
+  } catch (error) {
+    if (statuses.includes(statusOf(error) ?? 0)) return undefined;
+    throw error;
+  }
+}
+
+export async function readFile({ api, at }: Hub, path: string, ref: string): Promise<string | undefined> {
+  const file = await dataUnless([404], api.rest.repos.getContent({ ...at, path, ref }));
+  if (!file || !("content" in file)) return undefined;
+  // Over 1 MB the content comes back empty, which must not pass for an empty file.
+  if (file.size > 0 && !file.content) throw new Error(`${path} is too large to read.`);
+  return Buffer.from(file.content, "base64").toString();
+}
+
+export async function readRef({ api, at }: Hub, ref: string): Promise<string | undefined> {
+  return (await dataUnless([404], api.rest.git.getRef({ ...at, ref })))?.object.sha;
+}
+
+export async function findMergeBase({ api, at }: Hub, base: string, head: string): Promise<string> {
+  const { data } = await api.rest.repos.compareCommitsWithBasehead({
+    ...at,
+    basehead: `${base}...${head}`,
+    per_page: 1,
+  });
+  return data.merge_base_commit.sha;
+}

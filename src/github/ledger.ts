@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { type Cost, FREE, scale, sumCosts } from "../core/cost.ts";
+import { UserError } from "../core/errors.ts";
+import { phases, shaSchema } from "../core/record.ts";
+import { dataUnless, type Hub, readFile, readRef } from "./hub.ts";
+
+const REF = "pullproof/ledger";
+const FILE = "ledger.json";
+
+const costSchema = z.object({ usd: z.number(), tokens: z.number() });
+
+const attemptSchema = z.object({
+  phase: z.enum(phases),
+  key: z.string(),
+  head: shaSchema,
+  at: z.iso.datetime(),
+  cost: costSchema,
+  retryMark: z.int(),
+  /** Set once the attempt has ended. The run is only a pointer: it is verified afresh at each use. */
+  end: z.object({ recorded: z.boolean(), run: z.object({ id: z.int(), url: z.url() }).optional() }).optional(),
+});
+
+const entrySchema = z.object({
+  task: z
+    .object({
+      labelEvent: z.int(),
+      textHash: z.string(),
+      start: shaSchema,
+      branch: z.string().startsWith("pullproof/"),
+    })
+    .optional(),
+  attempts: z.array(attemptSchema),
+  /** The key of the last review whose inline comments and SARIF went out. */
+  posted: z.string().optional(),
+  /** Whether it awaits something that would not mark the issue or pull request as updated. */
+  watch: z.boolean(),
+});
+
+const ledgerSchema = z.object({
+  format: z.literal(1),
+  spent: z.object({ day: z.string(), cost: costSchema }),
+  subjects: z.record(z.string().regex(/^\d+$/), entrySchema),
+});
+
+export type LedgerAttempt = z.infer<typeof attemptSchema>;
+export type Entry = z.infer<typeof entrySchema>;
+
+/** What was started and spent. It never proves a pass. */
+export interface Ledger extends z.infer<typeof ledgerSchema> {
+  commit?: string;
+}
+
+export async function readLedger(hub: Hub): Promise<Ledger> {
+  const commit = await readRef(hub, REF);
+  if (!commit) return { format: 1, spent: { day: "", cost: FREE }, subjects: {} };
+  const text = await readFile(hub, FILE, commit);
+  try {
+    return { ...ledgerSchema.parse(JSON.parse(text ?? "")), commit };
+  } catch (cause) {
+    throw new UserError(
+      `The ledger at refs/${REF} is damaged, or a newer Pullproof wrote it. Upgrade, or delete that ref to start afresh.`,
+      { cause },
+    );
+  }
+}
+
+/** Today's spend once `entry` takes the place of the subject's stored one. An attempt counts on the day it began. */
+export function spentToday(ledger: Ledger, subject: number, entry: Entry | undefined): Ledger["spent"] {
+  const day = new Date().toISOString().slice(0, 10);
+  const stored = new Map(ledger.subjects[subject]?.attempts.map(({ key, cost }) => [key, cost]));
+  const changes = (entry?.attempts ?? [])
+    .filter(({ at }) => at.startsWith(day))
+    .flatMap(({ key, cost }): Cost[] => {
+      const before = stored.get(key) ?? FREE;
+      return isDeepStrictEqual(before, cost) ? [] : [cost, scale(before, -1)];
+    });
+  return { day, cost: sumCosts([ledger.spent.day === day ? ledger.spent.cost : FREE, ...changes]) };
+}
+
+/** Returns false if someone else wrote first. The update is never forced, so it is also the lock between controllers. */
+export async function saveEntry(
+  { api, at }: Hub,
+  ledger: Ledger,
+  subject: number,
+  entry: Entry | undefined,
+): Promise<boolean> {
+  const { commit: parent, ...stored } = ledger;
+  const subjects = { ...stored.subjects, [subject]: entry };
+  const asStored = (value: unknown) => JSON.parse(JSON.stringify(value));
+  if (isDeepStrictEqual(asStored(subjects), stored.subjects)) return true;
+
+  const content = JSON.stringify({ ...stored, spent: spentToday(ledger, subject, entry), subjects });
+  const { data: tree } = await api.rest.git.createTree({
+    ...at,
+    tree: [{ path: FILE, mode: "100644", type: "blob", content }],
+  });
+  // Two controllers could otherwise make the very same commit in one second, and both believe that they hold the lock.
+  const message = `Update ${subject}\n\n${crypto.randomUUID()}`;
+  const {
+    data: { sha },
+  } = await api.rest.git.createCommit({ ...at, message, tree: tree.sha, parents: parent ? [parent] : [] });
+  const update = parent
+    ? api.rest.git.updateRef({ ...at, ref: REF, sha, force: false })
+    : api.rest.git.createRef({ ...at, ref: `refs/${REF}`, sha });
+  return (await dataUnless([409, 422], update)) !== undefined;
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { phases } from "../core/record.ts";
+
+// The workflow templates depend on these.
+export const WORKFLOWS = ".github/workflows";
+export const WORK_WORKFLOW = "pullproof-work.yml";
+export const CONTROL_WORKFLOW = "pullproof-control.yml";
+export const SIGNAL_WORKFLOW = "pullproof-signal.yml";
+
+/** The name of our check run or commit status. */
+export const GATE_NAME = "Pullproof";
+
+export const LABEL = "pullproof";
+export const PLAN_LABEL = "pullproof:plan";
+
+export const RECORD_FILE = "record.json";
+export const BUNDLE_FILE = "build.bundle";
+
+/** All that a dispatch carries. */
+export const ticketSchema = z.object({
+  phase: z.enum(phases),
+  subject: z.int().positive(),
+  key: z.string().regex(/^[0-9a-f]{24}-\d+$/),
+});
+
+export type Ticket = z.infer<typeof ticketSchema>;
+
+export const runTitle = ({ phase, subject, key }: Ticket) => `pullproof ${phase} ${subject} ${key}`;
+export const artifactName = ({ phase, key }: Ticket) => `pullproof-${phase}-${key}`;
+export const jobName = ({ phase }: Ticket) => (phase === "check" ? "check" : "model");
+
+export function subjectOfRun(title: string): number | undefined {
+  return Number(/^pullproof \w+ (\d+) /.exec(title)?.[1]) || undefined;
+}
+
+export function isRunOf({ path }: { path: string }, workflow: string): boolean {
+  return path.split("@")[0] === `${WORKFLOWS}/${workflow}`;
+}

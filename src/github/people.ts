@@ -1,0 +1,36 @@
+import { parseCommand } from "../core/command.ts";
+import type { GivenCommand } from "../core/facts.ts";
+import { dataUnless, type Hub } from "./hub.ts";
+import type { Comment } from "./posting.ts";
+
+type User = { login: string; type?: string } | null | undefined;
+export type IsWriter = (user: User) => Promise<boolean>;
+
+/** Asks who has write access now. `author_association` does not tell, and triage rights are enough to add a label. */
+export function writers({ api, at }: Hub): IsWriter {
+  const asked = new Map<string, Promise<boolean>>();
+  const ask = async (username: string) => {
+    const level = await dataUnless([404], api.rest.repos.getCollaboratorPermissionLevel({ ...at, username }));
+    return level?.permission === "admin" || level?.permission === "write";
+  };
+  return async (user) => {
+    if (user?.type !== "User") return false;
+    const answer = asked.get(user.login) ?? ask(user.login);
+    asked.set(user.login, answer);
+    return answer;
+  };
+}
+
+export async function byWriters<T extends { user: User }>(items: T[], isWriter: IsWriter): Promise<T[]> {
+  const allowed = await Promise.all(items.map(({ user }) => isWriter(user)));
+  return items.filter((_, index) => allowed[index]);
+}
+
+/** Any writer can edit another's comment, so an edited one says nothing. */
+export async function readCommands(comments: Comment[], isWriter: IsWriter): Promise<GivenCommand[]> {
+  const given = comments.flatMap(({ id, user, body, created_at, updated_at }) => {
+    const command = created_at === updated_at ? parseCommand(body ?? "") : undefined;
+    return command && user ? [{ user, command: { ...command, id, by: user.login, at: created_at } }] : [];
+  });
+  return (await byWriters(given, isWriter)).map(({ command }) => command).sort((a, b) => a.id - b.id);
+}

@@ -1,0 +1,77 @@
+import { unzipSync } from "fflate";
+import { type PhaseRecord, passed, recordSchema } from "../core/record.ts";
+import { type Api, dataUnless, type Hub, PAGE } from "./hub.ts";
+import {
+  artifactName,
+  BUNDLE_FILE,
+  isRunOf,
+  jobName,
+  RECORD_FILE,
+  runTitle,
+  type Ticket,
+  WORK_WORKFLOW,
+} from "./names.ts";
+
+const MAX_ARTIFACT_BYTES = 100_000_000;
+
+export type Run = Awaited<ReturnType<Api["rest"]["actions"]["getWorkflowRun"]>>["data"];
+export type RunResult = { state: "running" | "lost" } | { state: "recorded"; record: PhaseRecord; bundle?: Uint8Array };
+
+const LOST = { state: "lost" } as const;
+
+/** Only a dispatch runs the default branch's copy of a workflow, so only its account can be trusted. */
+export function isRunFor(run: Run, ticket: Ticket): boolean {
+  return (
+    run.event === "repository_dispatch" &&
+    isRunOf(run, WORK_WORKFLOW) &&
+    run.head_repository.id === run.repository.id &&
+    run.display_title === runTitle(ticket)
+  );
+}
+
+/** A record counts only if it comes from the ticket's own run, and that phase's job ended as the record says. */
+export async function readRun(hub: Hub, run: Run, ticket: Ticket): Promise<RunResult> {
+  if (!isRunFor(run, ticket)) return LOST;
+  const { api, at } = hub;
+  const { data } = await api.rest.actions.listJobsForWorkflowRun({ ...at, ...PAGE, run_id: run.id, filter: "all" });
+  // The first attempt alone counts, so that the "re-run" button cannot replace a verdict.
+  const jobs = data.jobs.filter(({ name, run_attempt }) => name === jobName(ticket) && (run_attempt ?? 1) === 1);
+  const [job] = jobs;
+  if (job?.status !== "completed") return run.status === "completed" ? LOST : { state: "running" };
+
+  const files = await downloadArtifact(hub, run, artifactName(ticket));
+  const record = parseRecord(files?.[RECORD_FILE]);
+  const counts =
+    record?.key === ticket.key &&
+    record.phase === ticket.phase &&
+    jobs.length === 1 &&
+    job.conclusion === (passed(record) ? "success" : "failure");
+  return counts ? { state: "recorded", record, bundle: files?.[BUNDLE_FILE] } : LOST;
+}
+
+export async function readRunById(hub: Hub, id: number, ticket: Ticket): Promise<RunResult> {
+  const run = await dataUnless([404], hub.api.rest.actions.getWorkflowRun({ ...hub.at, run_id: id }));
+  return run ? readRun(hub, run, ticket) : LOST;
+}
+
+async function downloadArtifact({ api, at }: Hub, run: Run, name: string) {
+  const artifacts = await api.paginate(api.rest.actions.listArtifactsForRepo, { ...at, ...PAGE, name });
+  const artifact = artifacts.find(({ workflow_run, expired }) => workflow_run?.id === run.id && !expired);
+  if (!artifact || artifact.size_in_bytes > MAX_ARTIFACT_BYTES) return undefined;
+  const zip = await dataUnless(
+    [404, 410],
+    api.rest.actions.downloadArtifact({ ...at, artifact_id: artifact.id, archive_format: "zip" }),
+  );
+  if (!(zip instanceof ArrayBuffer)) return undefined;
+  return unzipSync(new Uint8Array(zip), {
+    filter: (file) => [RECORD_FILE, BUNDLE_FILE].includes(file.name) && file.originalSize <= MAX_ARTIFACT_BYTES,
+  });
+}
+
+function parseRecord(bytes: Uint8Array | undefined): PhaseRecord | undefined {
+  try {
+    return recordSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,136 @@
+import type { Facts, Reason } from "../core/facts.ts";
+import { loadAttempts, settleAttempts } from "./attempts.ts";
+import { dataUnless, findMergeBase, type Hub, readRef } from "./hub.ts";
+import { authorise, type Issue, ourLabels, readLabelling } from "./label.ts";
+import { type Entry, type Ledger, readLedger, spentToday } from "./ledger.ts";
+import { type IsWriter, readCommands, writers } from "./people.ts";
+import { type Policy, readPolicy } from "./policy.ts";
+import { type Comment, listComments } from "./posting.ts";
+import { type PullData, readPull } from "./pull-facts.ts";
+import type { ShownGate } from "./signals.ts";
+
+/** One subject as GitHub has it now. The subject of a pull request that we built is its issue. */
+export interface Snapshot {
+  subject: number;
+  policy: Policy;
+  ledger: Ledger;
+  /** The subject's entry, brought up to date and not yet saved. Absent when there is nothing to keep. */
+  entry?: Entry;
+  /** Absent when there is nothing left to decide. */
+  facts?: Facts;
+  issueComments?: Comment[];
+  pullComments?: Comment[];
+  shown?: ShownGate;
+}
+
+interface Reading extends Pick<Snapshot, "subject" | "policy" | "ledger"> {
+  hub: Hub;
+  isWriter: IsWriter;
+}
+
+const NO_ENTRY: Entry = { attempts: [], watch: false };
+
+/** Only reads, so that the controller, a worker and `pullproof gate` all see the same facts. */
+export async function takeSnapshot(hub: Hub, number: number): Promise<Snapshot> {
+  const { api, at } = hub;
+  const getIssue = (issue_number: number) => dataUnless([404, 410], api.rest.issues.get({ ...at, issue_number }));
+  const [policy, ledger, issue] = await Promise.all([readPolicy(hub), readLedger(hub), getIssue(number)]);
+  const reading = { hub, policy, ledger, subject: number, isWriter: writers(hub) };
+  if (!issue) return { subject: number, policy, ledger };
+  if (!issue.pull_request) return ofIssue(reading, issue);
+
+  const { data } = await api.rest.pulls.get({ ...at, pull_number: number });
+  const isLocal = data.head.repo?.id === data.base.repo.id;
+  const [builtFor] =
+    Object.entries(ledger.subjects).find(([, { task }]) => isLocal && task?.branch === data.head.ref) ?? [];
+  const origin = builtFor ? await getIssue(Number(builtFor)) : undefined;
+  return origin ? ofIssue({ ...reading, subject: origin.number }, origin) : ofPull(reading, data as PullData);
+}
+
+async function ofPull(reading: Reading, data: PullData): Promise<Snapshot> {
+  const { hub, subject, policy, ledger, isWriter } = reading;
+  if (data.state !== "open") return { subject, policy, ledger };
+  const [{ shown, ...about }, pullComments] = await Promise.all([
+    readPull(hub, data, policy, isWriter),
+    listComments(hub, subject),
+  ]);
+  const commands = await readCommands(pullComments, isWriter);
+  return {
+    ...(await withAttempts(reading, ledger.subjects[subject] ?? NO_ENTRY, { ...about, commands })),
+    pullComments,
+    shown,
+  };
+}
+
+async function ofIssue(reading: Reading, issue: Issue): Promise<Snapshot> {
+  const { hub, subject, policy, ledger, isWriter } = reading;
+  const before = ledger.subjects[subject];
+  if (!before && (ourLabels(issue).length === 0 || issue.state !== "open")) return { subject, policy, ledger };
+
+  const [labelling, authorIsWriter, issueComments, data] = await Promise.all([
+    readLabelling(hub, issue, isWriter),
+    isWriter(issue.user),
+    listComments(hub, subject),
+    before?.task && findPull(hub, before.task.branch),
+  ]);
+  const open = data?.state === "open" ? data : undefined;
+  if (issue.state !== "open" && !open) return { subject, policy, ledger };
+
+  const pullComments = open ? await listComments(hub, open.number) : [];
+  const commands = await readCommands([...issueComments, ...pullComments], isWriter);
+  const situation = {
+    issue,
+    authorIsWriter,
+    labelling,
+    commands,
+    stored: before?.task,
+    pullState: data?.state,
+    tip: policy.tip,
+  };
+  const { stored, task, hold } = authorise(situation);
+  const closed = data?.state === "closed";
+  if (closed && stored?.branch === before?.task?.branch)
+    return { subject, policy, ledger, entry: before && { ...before, watch: false } };
+
+  // Starting over after a closed pull request also starts the count of builds and the issue's budget over.
+  const entry = { ...((closed ? undefined : before) ?? NO_ENTRY), task: stored };
+  const { shown, ...about } = open
+    ? await readPull(hub, open, policy, isWriter)
+    : { shown: undefined, change: await readBranchChange(reading, stored?.branch) };
+  return {
+    ...(await withAttempts(reading, entry, { ...about, task, hold, commands })),
+    issueComments,
+    pullComments,
+    shown,
+  };
+}
+
+async function findPull({ api, at }: Hub, branch: string): Promise<PullData | undefined> {
+  const { data } = await api.rest.pulls.list({ ...at, head: `${at.owner}:${branch}`, state: "all" });
+  return data.find(({ state }) => state === "open") ?? data[0];
+}
+
+async function readBranchChange({ hub, policy }: Reading, branch: string | undefined): Promise<Facts["change"]> {
+  const head = branch && (await readRef(hub, `heads/${branch}`));
+  return head ? { head, baseTip: policy.tip, mergeBase: await findMergeBase(hub, policy.tip, head) } : undefined;
+}
+
+async function withAttempts(
+  { hub, subject, policy, ledger }: Reading,
+  stored: Entry,
+  known: Pick<Facts, "task" | "change" | "pull" | "commands" | "hold">,
+): Promise<Snapshot> {
+  const entry = { ...stored, attempts: await settleAttempts(hub, subject, stored.attempts) };
+  const badConfig: Reason | undefined = policy.mistake
+    ? { state: "fail", text: policy.mistake, remedy: `Correct it on ${policy.branch}.` }
+    : undefined;
+  const facts: Facts = {
+    ...known,
+    subject: String(subject),
+    config: policy.config,
+    hold: badConfig ?? known.hold,
+    attempts: await loadAttempts(hub, subject, entry.attempts, known.change?.head ?? known.task?.start),
+    spentToday: spentToday(ledger, subject, entry).cost,
+  };
+  return { subject, policy, ledger, entry, facts };
+}

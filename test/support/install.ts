@@ -1,0 +1,99 @@
+// Pullproof installed on the fake GitHub, from the shipped templates and the built bundle.
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
+import { stringify } from "yaml";
+import { startGitHub } from "./github/index.ts";
+import { ROOT, tillFiles } from "./till.ts";
+
+export const CLI = path.join(ROOT, "dist/cli.js");
+
+const TEMPLATES = { app: ["work"], workflows: ["work", "control", "signal"], "one-step": ["review"] };
+
+/** `way` is app, workflows or one-step. `modelEnv` becomes the repository's secrets and variables. */
+export async function install({ way, modelEnv, config, files, editWorkflow = (text) => text, ...options }) {
+  const workflows = TEMPLATES[way].map((name) => [
+    `.github/workflows/pullproof-${name}.yml`,
+    editWorkflow(readFileSync(path.join(ROOT, `templates/pullproof-${name}.yml`), "utf8")),
+  ]);
+  const github = await startGitHub({
+    files: {
+      ...tillFiles,
+      ...Object.fromEntries(workflows),
+      ...(config && { ".github/pullproof.yml": stringify(config) }),
+      ...files,
+    },
+    secrets: modelEnv,
+    vars: modelEnv,
+    actionDir: ROOT,
+    ...options,
+  });
+  const app = way === "app" ? await startApp(github) : undefined;
+  return {
+    github,
+    app,
+    /** Resolves once GitHub, its runners and the App all have nothing left to do. */
+    async settle() {
+      for (let seen = -1; seen !== github.requests.length + github.deliveries.length; ) {
+        await github.deliveriesAndRunsDone();
+        seen = github.requests.length + github.deliveries.length;
+        while (await app?.isBusy()) await sleep(20);
+        if (github.busy) seen = -1;
+      }
+    },
+    async close() {
+      await app?.stop();
+      await github.close();
+    },
+  };
+}
+
+export async function startApp(github) {
+  const port = await freePort();
+  const { id, privateKey, webhookSecret } = github.app;
+  const env = {
+    PATH: process.env.PATH,
+    APP_ID: `${id}`,
+    PRIVATE_KEY: privateKey,
+    WEBHOOK_SECRET: webhookSecret,
+    GITHUB_API_URL: github.url,
+    LOG_FORMAT: "json",
+  };
+  const url = `http://127.0.0.1:${port}`;
+  github.installApp(`${url}/api/github/webhooks`);
+  const child = execa(process.execPath, [CLI, "serve", "--port", `${port}`], {
+    env,
+    extendEnv: false,
+    reject: false,
+    all: true,
+  });
+  let log = "";
+  child.all.on("data", (chunk) => {
+    log += chunk;
+  });
+  const health = () => fetch(`${url}/health`).then((reply) => reply.json());
+  while (!(await health().catch(() => undefined))) {
+    if (child.exitCode !== null) throw new Error(`The App did not start:\n${log}`);
+    await sleep(30);
+  }
+  return {
+    url,
+    isBusy: async () => (await health()).busy > 0,
+    errors: () => log.split("\n").filter((line) => /"level":[56]0/.test(line)),
+    async stop() {
+      child.kill();
+      await child;
+    },
+  };
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
