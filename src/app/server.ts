@@ -17,10 +17,12 @@ export interface AppSettings {
 }
 
 // Probot would resend a comment or a merge that may have landed, and space all installations' writes seconds apart.
-const Octokit = ProbotOctokit.plugin(pinApiVersion).defaults({
+// Defaults given as a function, because Probot's own throttle settings would replace a plain object's.
+const Octokit = ProbotOctokit.plugin(pinApiVersion).defaults((options: object) => ({
+  ...options,
   retry: { enabled: false },
   throttle: { enabled: false },
-});
+}));
 
 /** Starts the App, and returns a function that stops it once the work in hand is done. */
 export async function serve({ host, port, ...credentials }: AppSettings): Promise<() => Promise<void>> {
