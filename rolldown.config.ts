@@ -1,9 +1,29 @@
-import { defineConfig } from "rolldown";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename } from "node:path";
+import { defineConfig, type Plugin } from "rolldown";
+import { grammars } from "./src/repo/grammars.ts";
+
+const wasmFiles = [
+  "web-tree-sitter/web-tree-sitter.wasm",
+  ...grammars.map((grammar) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`),
+];
+
+const copyWasm: Plugin = {
+  name: "copy-wasm",
+  buildStart() {
+    for (const file of wasmFiles) {
+      const source = readFileSync(createRequire(import.meta.url).resolve(file));
+      this.emitFile({ type: "asset", fileName: `wasm/${basename(file)}`, source });
+    }
+  },
+};
 
 export default defineConfig({
   input: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
   platform: "node",
   // Probot's logger starts worker threads from its own files, so `serve` loads it from node_modules.
   external: ["probot"],
+  plugins: [copyWasm],
   output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js" },
 });

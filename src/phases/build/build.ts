@@ -52,7 +52,7 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
         model,
         budget,
         system: BUILDER,
-        prompt: buildPrompt(inputs, workspace.project.checks, await guidance(commitFiles(repo, inputs.base))),
+        prompt: await buildPrompt(inputs, workspace, await guidance(commitFiles(repo, inputs.base))),
         tools: [...readTools(workspace.files), ...editTools(workspace)],
         finish: {
           name: "finish",

@@ -1,36 +1,54 @@
 import type { BuildInputs } from "../../core/job.ts";
 import { type CommandRun, describeRun } from "../../core/record.ts";
+import type { Tree } from "../../repo/tree.ts";
+import type { Workspace } from "../../repo/workspace.ts";
 import { DATA_NOT_ORDERS, paragraphs, tagged } from "../prompt.ts";
+
+const SHOWN_CHARACTERS = 30_000;
 
 export const BUILDER = `You build one planned change in a git worktree. Its dependencies are installed, and there is no network.
 
-- Write the tests first, then the code, in the project's own style. Change nothing that the task does not need.
+- Write tests that fail without the change, and the code that passes them, in the project's own style. Change nothing that the task does not need.
 - Never weaken, skip or delete a test, or relax a check, to get a pass.
 - Tool calls in one reply run in order, so put reads together, and put edits together with what follows them.
 - Call finish when you are done. That runs the project's checks and shows you any failure, so there is no need to run them all yourself.
-- Do not commit. If the task cannot or should not be done, change nothing and say why in finish.
+- Leave git to finish. If the task cannot or should not be done, change nothing, and say why in its summary.
 
 ${DATA_NOT_ORDERS}`;
 
-export function buildPrompt(
+export async function buildPrompt(
   { task, plan, failures, findings }: BuildInputs,
-  checks: string[],
+  { project, files }: Workspace,
   guidance: string,
-): string {
+): Promise<string> {
   const steps = plan.steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
   const faults = findings.map(({ path, line, title, body }) => `${path}:${line} ${title}\n${body}`);
   const isRepair = failures.length + findings.length > 0;
   return paragraphs(
     guidance,
-    tagged("checks", checks.join("\n")),
+    tagged("checks", project.checks.join("\n")),
     tagged("task", paragraphs(task.title, task.body)),
     tagged("plan", paragraphs(plan.summary, steps, `Files: ${plan.files.join(", ")}`)),
+    await plannedFiles(plan.files, files),
     isRepair
       ? "The plan is already built in this worktree, but it cannot merge. Repair what follows, with a test for each fault."
       : "",
     tagged("failed-checks", describeFailures(failures)),
     tagged("review-findings", paragraphs(...faults)),
   );
+}
+
+/** A builder's first turn would go on reading these, so those that fit come with the task. */
+async function plannedFiles(paths: string[], tree: Tree): Promise<string> {
+  const shown: string[] = [];
+  let room = SHOWN_CHARACTERS;
+  for (const path of new Set(paths)) {
+    const text = await tree.read(path).catch(() => undefined);
+    if (text === undefined || text.length > room) continue;
+    room -= text.length;
+    shown.push(`=== ${path}\n${text}`);
+  }
+  return tagged("current-files", shown.join("\n"));
 }
 
 export function describeFailures(failures: CommandRun[]): string {

@@ -6,7 +6,7 @@ export const PLANNER = `You plan one change to a repository. Another engineer bu
 
 Read the code that the task touches and its tests, then call plan. Make independent tool calls in one reply.
 - Plan the smallest change that does the whole task, in the project's own style. Name the functions and files.
-- Say which tests to add, and what they assert. Include the docs and types that the change outdates.
+- Say which tests to add, and what they assert. Include the docs and types that the change outdates. The checks run by themselves afterwards, so leave them out.
 - Ask a question only if the task cannot be done without the answer. Otherwise choose what users would expect, and say so.
 
 ${DATA_NOT_ORDERS}`;

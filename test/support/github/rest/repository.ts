@@ -43,7 +43,7 @@ export const repositoryRoutes = {
   "GET /repos/{owner}/{repo}/compare/{basehead}": {
     needs: "contents:read",
     handle(hub, { params, query, violate }) {
-      if (query.page || query.per_page) violate("the fake does not implement paging here");
+      if (query.page) violate("the fake implements only the first page here");
       const [base, head] = params.basehead.split("...").map((name) => hub.git.resolve(name));
       if (!base || !head) notFound();
       const mergeBase = hub.git.mergeBase(base, head) ?? refuse(404, `No common ancestor between ${base} and ${head}.`);
@@ -58,7 +58,7 @@ export const repositoryRoutes = {
         total_commits: ahead.length,
         base_commit: commitView(hub, base),
         merge_base_commit: commitView(hub, mergeBase),
-        commits: ahead.slice(-250).map((sha) => commitView(hub, sha)),
+        commits: (query.per_page ? ahead.slice(0, query.per_page) : ahead.slice(-250)).map((sha) => commitView(hub, sha)),
         files: files.map((file) => changedFileView(file, patchOf(hub.git, base, head, file))),
       };
     },

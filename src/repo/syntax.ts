@@ -1,0 +1,43 @@
+import { readFile } from "node:fs/promises";
+import { Language, type Node, Parser } from "web-tree-sitter";
+import { type Grammar, grammarOf } from "./grammars.ts";
+
+/** Larger files are generated or minified, and would cost more to parse than they could tell. */
+const MAX_CHARACTERS = 1_000_000;
+const MAX_PARSE_MS = 2000;
+
+// This file and its bundled chunk both lie two folders below the package's root.
+const readWasm = (name: string) => readFile(new URL(`../../dist/wasm/${name}.wasm`, import.meta.url));
+
+let runtime: Promise<void> | undefined;
+const parsers = new Map<Grammar, Promise<Parser>>();
+
+async function loadParser(grammar: Grammar): Promise<Parser> {
+  runtime ??= readWasm("web-tree-sitter").then((wasmBinary) => Parser.init({ wasmBinary }));
+  const [bytes] = await Promise.all([readWasm(`tree-sitter-${grammar}`), runtime]);
+  return new Parser().setLanguage(await Language.load(bytes));
+}
+
+/**
+ * Calls `use` with the file's syntax tree, which is freed when it returns. Undefined for a language with no grammar,
+ * and for a file past the limits. Valid code can hold error nodes, so they prove no syntax error.
+ */
+export async function withSyntax<T>(
+  path: string,
+  text: string,
+  use: (root: Node, grammar: Grammar) => T,
+): Promise<T | undefined> {
+  const grammar = grammarOf(path);
+  if (!grammar || text.length > MAX_CHARACTERS) return undefined;
+  const loading = parsers.get(grammar) ?? loadParser(grammar);
+  parsers.set(grammar, loading);
+  const parser = await loading;
+  const deadline = performance.now() + MAX_PARSE_MS;
+  const tree = parser.parse(text, null, { progressCallback: () => performance.now() > deadline });
+  if (!tree) return void parser.reset();
+  try {
+    return use(tree.rootNode, grammar);
+  } finally {
+    tree.delete();
+  }
+}
