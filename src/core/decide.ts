@@ -111,12 +111,14 @@ function build(facts: Facts, decision: Decision, planned: Planned, order: BuildO
   decision.build = record;
   if (!record) return;
   const held = record.paths.filter(needsApprovalToPush);
+  // Not the head's own id: leave to push is given before any check or review, and must not pass for leave to merge.
+  const pushId = digest(["push", record.head]);
   if (!passed(record)) {
     const text = record.error ? `The build failed. ${record.error}` : `The build changed nothing. ${record.summary}`;
     hold(decision, { state: "fail", text, command: RETRY });
-  } else if (facts.task?.remote && held.length > 0 && !isApproved(facts, record.head)) {
+  } else if (facts.task?.remote && held.length > 0 && !isApproved(facts, pushId)) {
     const text = `The build changes ${listSome(held)}, which CI would act on with its secrets. It is not pushed until a writer approves.`;
-    hold(decision, { state: "wait", text, command: `/pullproof approve ${shortId(record.head)}` });
+    hold(decision, { state: "wait", text, command: `/pullproof approve ${shortId(pushId)}` });
   } else {
     decision.steps.push({ kind: "commit", build: record });
   }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Decision, decide } from "../core/decide.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
@@ -12,6 +13,7 @@ import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { commitBuild, dispatch, merge, openPull, requireWorkWorkflow } from "./steps.ts";
 
 const MAX_PASSES = 8;
+const MAX_FAULTS = 2;
 
 export interface Wake {
   /** Issues and pull requests that an event named. */
@@ -37,12 +39,19 @@ export async function control(hub: Hub, { numbers, also }: Wake): Promise<void> 
 /** Reads afresh and goes on after each of its own writes, since no event may come of them. */
 async function reconcile(hub: Hub, number: number, handled: Set<number>): Promise<void> {
   let subject = number;
-  for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const snapshot = await takeSnapshot(hub, subject);
-    ({ subject } = snapshot);
-    const { facts, ledger, entry } = snapshot;
-    handled.add(subject).add(facts?.pull?.number ?? subject);
-    if (facts && entry ? await act(hub, snapshot, facts, entry) : await saveEntry(hub, ledger, subject, entry)) return;
+  for (let pass = 0, faults = 0; pass < MAX_PASSES; pass++) {
+    try {
+      const snapshot = await takeSnapshot(hub, subject);
+      ({ subject } = snapshot);
+      const { facts, ledger, entry } = snapshot;
+      handled.add(subject).add(facts?.pull?.number ?? subject);
+      if (facts && entry ? await act(hub, snapshot, facts, entry) : await saveEntry(hub, ledger, subject, entry))
+        return;
+    } catch (error) {
+      // A write may have landed despite the fault, so the remedy is a new pass and never a plain resend.
+      if ((statusOf(error) ?? 0) < 500 || ++faults > MAX_FAULTS) throw error;
+      await sleep(500 * faults);
+    }
   }
   throw new UserError(`It kept changing over ${MAX_PASSES} passes. The next event takes it up again.`);
 }

@@ -21,8 +21,9 @@ test("an unsigned webhook starts nothing", async () => {
   expect(github.requests).toHaveLength(before);
 });
 
-test("a write that fails after it landed is not sent again", async () => {
-  const world = await startWorld({ expectErrors: true });
+test("a write that fails after it landed is not sent again, and a failed read loses no wake-up", async () => {
+  const world = await startWorld();
+  world.github.intercept("GET /repos/{owner}/{repo}/actions/artifacts", () => ({ status: 503 }));
   world.github.intercept("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", () => ({
     status: 502,
     after: true,

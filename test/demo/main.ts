@@ -50,7 +50,7 @@ function editWorkflow(text) {
 }
 
 let narrate = () => {};
-const { github, settle, close } = await install({
+const { github, app, settle, close } = await install({
   way,
   modelEnv,
   editWorkflow,
@@ -86,7 +86,7 @@ try {
     );
     console.log(`merged ${pull.mergeSha}`);
   } else {
-    console.log(`\n${comment}\n\nnot merged`);
+    console.log(["", comment, ...(app?.errors() ?? []), "", "not merged"].join("\n"));
     process.exitCode = 1;
   }
 } finally {
