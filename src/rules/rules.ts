@@ -1,16 +1,37 @@
+import type { Log } from "sarif";
+import type { Config } from "../core/config.ts";
 import { type ChangedFile, linesOf } from "../core/diff.ts";
 import { type Finding, findingId } from "../core/finding.ts";
 import { isProse, isTest } from "../core/paths.ts";
 import { findSecrets } from "../repo/secrets.ts";
+import type { Tree } from "../repo/tree.ts";
 
 const CATEGORY = "hardcoded-secret";
 
 /** A password inside an address is nearly always a placeholder or a local one. It is masked, but not reported. */
 const DOUBTFUL_KINDS = ["basicauth", "database-connection-string"];
 
+interface RulesInput {
+  /** Every changed file, the skipped ones too. */
+  files: ChangedFile[];
+  skipped: Set<string>;
+  base: Tree;
+  head: Tree;
+  config: Config;
+  /** Other tools' results. */
+  imported?: Log[];
+}
+
+interface RulesResult {
+  findings: Finding[];
+  /** The suppression comments that the change adds. */
+  suppressions: { path: string; line: number; rule: string; reason: string }[];
+}
+
 /** The findings that need no model. */
-export async function runRules(files: ChangedFile[]): Promise<Finding[]> {
-  return (await Promise.all(files.map(addedSecrets))).flat();
+export async function runRules({ files, skipped }: RulesInput): Promise<RulesResult> {
+  const included = files.filter(({ path }) => !skipped.has(path));
+  return { findings: (await Promise.all(included.map(addedSecrets))).flat(), suppressions: [] };
 }
 
 async function addedSecrets(file: ChangedFile): Promise<Finding[]> {

@@ -6,6 +6,7 @@ import { isGenerated, isLockfile, isPolicy, matcher } from "../../core/paths.ts"
 import type { Outcome, ReviewRecord } from "../../core/record.ts";
 import { assessRisk, isDeeper } from "../../core/risk.ts";
 import { readChange } from "../../repo/change.ts";
+import { commitFiles } from "../../repo/tree.ts";
 import { runRules } from "../../rules/rules.ts";
 import type { Context } from "../context.ts";
 import { type Consultation, consult, onModelError } from "./consult.ts";
@@ -38,7 +39,13 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     errors: [],
   });
   const [ruleFindings, { reviewers, findings, dropped, unread, errors }] = await Promise.all([
-    runRules(included),
+    runRules({
+      files: changed,
+      skipped: new Set(changed.map(({ path }) => path).filter((path) => skipped.get(path))),
+      base: commitFiles(repo, base),
+      head: commitFiles(repo, head),
+      config,
+    }).then((result) => result.findings),
     readable.length > 0 ? consult(inputs, readable, risk.tier, context).catch(onModelError(nobody)) : nobody(),
   ]);
   for (const { path } of depth === "rules" ? [] : included.filter(isTooWide)) {
