@@ -1,16 +1,23 @@
 import picomatch from "picomatch";
 import { CONFIG_PATHS } from "./config.ts";
 
-/** Reads patterns as .gitignore does: a bare name matches at any depth, and a folder covers all that it holds. */
+/**
+ * Reads patterns as .gitignore does: a bare name matches at any depth, a folder covers all that it holds,
+ * and `!` takes back what an earlier pattern matched.
+ */
 export function matcher(patterns: string[], { ignoreCase = false } = {}): (path: string) => boolean {
-  const globs = patterns.flatMap((pattern) => {
-    const trimmed = pattern.replace(/\/+$/, "");
-    const glob = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
-    return glob ? [glob, `${glob}/**`] : [];
+  const rules = patterns.map((pattern) => {
+    // picomatch would read the folder app/(admin) as a regular expression's group.
+    const trimmed = pattern.replace(/^!|\/+$/g, "").replace(/(?<!\\)[()|]/g, "\\$&");
+    const glob = (trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`) || "**";
+    const options = { dot: true, nocase: ignoreCase, nonegate: true, windows: false };
+    return { matches: picomatch([glob, `${glob}/**`], options), includes: !pattern.startsWith("!") };
   });
-  const matches = picomatch(globs, { dot: true, nocase: ignoreCase, nonegate: true, windows: false });
-  // Globs do not match across a line break, which a file's name may hold.
-  return (path) => matches(path.replace(/[\r\n\u2028\u2029]/g, " "));
+  return (path) => {
+    // Globs do not match across a line break, which a file's name may hold.
+    const flat = path.replace(/[\r\n\u2028\u2029]/g, " ");
+    return rules.findLast(({ matches }) => matches(flat))?.includes ?? false;
+  };
 }
 
 const kind = (patterns: string) => matcher(patterns.split(/\s+/).filter(Boolean), { ignoreCase: true });

@@ -1,0 +1,138 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { FREE, sumCosts } from "../../src/core/cost.ts";
+import { decide } from "../../src/core/decide.ts";
+import { approval, BASE, blocker, command, exited, HEAD, OTHER, plan, pullFacts, records, task } from "./facts.ts";
+
+const issueFacts = (changes) => ({ ...pullFacts({ task, ...changes }), change: undefined, pull: undefined });
+
+/** Applies steps until none is left. `outcome` gives what differs from a passing record, or "lost". */
+function play(facts, outcome = () => ({}), inspect = () => {}) {
+  const taken = [];
+  for (let decision = decide(facts); ; decision = decide(facts)) {
+    inspect(decision);
+    for (const step of decision.steps) {
+      taken.push(step.job?.phase ?? step.kind);
+      if (step.kind === "run") facts.attempts.push(attempt(facts, step, outcome(step.job)));
+      if (step.kind === "commit") facts.change = { head: step.build.head, mergeBase: BASE, baseTip: BASE };
+      if (step.kind === "open") facts.pull = pullFacts().pull;
+      if (step.kind === "commit" || step.kind === "open") approveHead(facts);
+    }
+    if (decision.steps.length === 0 || taken.includes("merge")) return { ...decision, taken: taken.join(" ") };
+    expect(taken.length).toBeLessThan(100);
+  }
+}
+
+function approveHead({ pull, change }) {
+  if (pull) pull.reviews = [{ ...approval, commit: change.head }];
+}
+
+function attempt({ attempts, commands }, { job, cap }, outcome = {}) {
+  const { phase, key, base, head } = job;
+  const started = { phase, key, retryMark: commands.findLast(({ name }) => name === "retry")?.id ?? 0 };
+  if (outcome === "lost") return { ...started, state: "lost", cost: cap };
+  const commits = phase === "build" ? { base: head, head: `${attempts.length}`.padStart(40, "d") } : { base, head };
+  return { ...started, state: "recorded", cost: FREE, record: { ...records[phase], key, ...commits, ...outcome } };
+}
+
+const always = (outcomes) => (job) => outcomes[job.phase];
+const said = ({ holds }) => holds.map(({ text }) => text).join(" ");
+const RED = { check: { commands: exited(1) } };
+const BUILT = "plan build commit open check review";
+const REPAIRED = "build commit check review";
+
+describe("an issue", () => {
+  test.each([
+    ["all goes well", {}, {}, `${BUILT} merge`, ""],
+    ["the plan asks", {}, { plan: { plan: { ...plan, questions: ["Why?"] } } }, "plan", "open questions"],
+    ["planning fails", {}, { plan: { status: "failed", plan: null } }, "plan", "Planning failed"],
+    ["runs are lost", {}, { plan: "lost" }, "plan plan", "left no record"],
+    ["nothing is built", {}, { build: { head: BASE } }, "plan build", "changed nothing"],
+    ["checks stay red", {}, RED, `${BUILT} ${REPAIRED} ${REPAIRED}`, "Stopped after 3 builds"],
+    ["no repair is allowed", { config: { build: { repairs: 0 } } }, RED, BUILT, "Stopped after 1 build"],
+    ["the review fails", {}, { review: { status: "failed" } }, BUILT, ""],
+    ["merging is off", { config: { merge: { mode: "never" } } }, {}, BUILT, "merge by hand"],
+    ["the day's budget is spent", { spentToday: { usd: 49, tokens: 0 } }, {}, "", "Today's budget"],
+    ["it is on hold", { hold: { state: "wait", text: "Held." } }, {}, "", "Held."],
+  ])("%s", (_name, changes, outcomes, steps, reason) => {
+    const result = play(issueFacts(changes), always(outcomes));
+    expect(result.taken).toBe(steps);
+    expect(said(result)).toContain(reason);
+  });
+
+  test.each([
+    ["a risky plan", {}, { plan: { risk: { tier: "high" } } }, "plan"],
+    ["an outsider's plan", { task: { ...task, approvalReason: "an outsider wrote it" } }, {}, "plan"],
+    ["a change to a workflow", {}, { build: { paths: [".github/workflows/ci.yml"] } }, "plan build"],
+  ])("%s waits for the command that it prints", (_name, changes, outcomes, steps) => {
+    const facts = issueFacts({ ...changes, commands: [command("approve", OTHER)] });
+    const { taken, holds } = play(facts, always(outcomes));
+    expect(taken).toBe(steps);
+    facts.commands.push(command(...holds[0].command.split(" ").slice(1)));
+    expect(play(facts).taken).toMatch(/merge$/);
+  });
+});
+
+describe("a pull request", () => {
+  const merge = command("merge", HEAD);
+
+  test.each([
+    ["nobody asked for a merge", {}, "check review"],
+    ["a writer asked", { commands: [merge] }, "check review merge"],
+    ["for another commit", { commands: [command("merge", OTHER)] }, "check review"],
+    ["and withdrew", { commands: [merge, command("cancel")] }, "check review"],
+    ["the base moved", { commands: [merge], change: { baseTip: OTHER } }, "check review check merge"],
+    ["it targets another branch", { commands: [merge], pull: { intoDefaultBranch: false } }, "check review"],
+    ["it is a draft", { pull: { draft: true } }, ""],
+    ["an outsider wrote it", { pull: { authorIsWriter: false } }, ""],
+    ["and a writer asks", { pull: { authorIsWriter: false }, commands: [command("review")] }, "check review"],
+  ])("%s", (_name, changes, steps) => {
+    expect(play(pullFacts(changes)).taken).toBe(steps);
+  });
+
+  test.each([
+    ["a failed review is repeated", { status: "failed" }, "review merge"],
+    ["a complete, blocking one is not", { findings: [blocker] }, ""],
+    ["a partial one's blocker outlives it", { status: "partial", findings: [blocker] }, "review"],
+  ])("on retry, %s", (_name, review, steps) => {
+    const facts = pullFacts({ commands: [merge] });
+    play(facts, always({ review }));
+    facts.commands.push(command("retry"));
+    expect(play(facts).taken).toBe(steps);
+  });
+});
+
+test("whatever runs report, it ends, reserves within the budgets, and merges only on passing evidence", () => {
+  const faults = {
+    plan: [],
+    build: [{ status: "failed", error: "Failed." }],
+    check: [RED.check, { commands: [] }, { head: OTHER }],
+    review: [{ findings: [blocker] }, { status: "partial" }, { fullDepth: false }, { head: OTHER }],
+  };
+  const dollars = fc.integer({ min: 1, max: 30 });
+  const budgets = fc.record({ reviewUsd: dollars, issueUsd: dollars, dailyUsd: dollars });
+  let merges = 0;
+  fc.assert(
+    fc.property(budgets, fc.infiniteStream(fc.nat(7)), (budget, dice) => {
+      const facts = issueFacts({ config: { budget } });
+      const spent = () => sumCosts(facts.attempts.map(({ cost }) => cost));
+      Object.defineProperty(facts, "spentToday", { get: spent });
+      play(
+        facts,
+        ({ phase }) => ["lost", ...faults[phase]][dice.next().value],
+        ({ steps }) => {
+          const reserved = sumCosts([spent(), ...steps.map(({ cap }) => cap ?? FREE)]);
+          expect(reserved.usd).toBeLessThanOrEqual(Math.min(budget.issueUsd, budget.dailyUsd) + 1e-9);
+          if (!steps.some(({ kind }) => kind === "merge")) return;
+          merges++;
+          const evidence = facts.attempts.map(({ record }) => record);
+          for (const passing of [records.check, records.review]) {
+            expect(evidence).toContainEqual(expect.objectContaining({ ...passing, head: facts.change.head }));
+          }
+        },
+      );
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+  expect(merges).toBeGreaterThan(0);
+});

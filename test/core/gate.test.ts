@@ -1,0 +1,62 @@
+import { expect, test } from "vitest";
+import { gate } from "../../src/core/gate.ts";
+import { approval, blocker, command, exited, HEAD, LATER, OTHER, pullFacts, records, task } from "./facts.ts";
+
+const ci = (...states) => ({ signals: states.map((state) => ({ name: "ci", state })) });
+const ownCi = { merge: { ci: "ci" } };
+const auto = { config: { merge: { mode: "auto" } }, pull: { reviews: [] } };
+const moved = { change: { baseTip: OTHER } };
+const reviews = (...changes) => ({ pull: { reviews: changes.map((change) => ({ ...approval, ...change })) } });
+const approves = (id) => ({ ...reviews(), commands: [command("approve", id)] });
+
+// Each row gives the conditions that do not pass. A null record is a missing one.
+test.each([
+  ["all is well", {}, {}],
+  ["no check", { check: null }, { tests: "wait" }],
+  ["a check of another head", { check: { head: OTHER } }, { tests: "wait" }],
+  ["a check on another base", { check: { base: OTHER } }, { tests: "wait" }],
+  ["a red check", { check: { commands: exited(1) } }, { tests: "fail" }],
+  ["a stopped check", { check: { commands: exited(null) } }, { tests: "fail" }],
+  ["a check that ran nothing", { check: { commands: [] } }, { tests: "fail" }],
+  ["green CI in place of a check", { check: null, config: ownCi, pull: ci("passed") }, {}],
+  ["green CI alone on what we built", { check: null, config: ownCi, pull: ci("passed"), task }, { tests: "wait" }],
+  ["named CI that is absent", { config: ownCi }, { tests: "wait", signals: "wait" }],
+  ["named CI that was skipped", { config: ownCi, pull: ci("skipped") }, { tests: "fail", signals: "fail" }],
+  ["another check is red", { pull: ci("failed") }, { signals: "fail" }],
+  ["another check awaits approval", { pull: ci("awaiting approval") }, { signals: "wait" }],
+  ["another check was skipped", { pull: ci("skipped") }, {}],
+  ["an ignored check is red", { config: { merge: { ignore: "ci" } }, pull: ci("failed") }, {}],
+  ["a required name is green and red", { pull: { ...ci("passed", "failed"), required: ["ci"] } }, { signals: "fail" }],
+  ["the base moved", moved, { base: "wait" }],
+  ["it moved, and the merge passes", { ...moved, retest: { base: OTHER } }, {}],
+  ["it moved, and the merge fails", { ...moved, retest: { base: OTHER, commands: exited(1) } }, { base: "fail" }],
+  ["it moved after the retest", { ...moved, retest: {} }, { base: "wait" }],
+  ["no review", { review: null }, { review: "wait" }],
+  ["a review of another head", { review: { head: OTHER } }, { review: "wait" }],
+  ["a partial review", { review: { status: "partial" } }, { review: "fail" }],
+  ["an unread file", { review: { files: [{ state: "unread" }] } }, { review: "fail" }],
+  ["a shallow review", { review: { fullDepth: false } }, { review: "wait" }],
+  ["a blocking finding", { review: { findings: [blocker] } }, { review: "fail" }],
+  ["a writer requests changes", reviews({}, { by: "owner", state: "CHANGES_REQUESTED" }), { review: "fail" }],
+  ["an objector approves", reviews({ state: "CHANGES_REQUESTED" }, {}), {}],
+  ["the approver comments", reviews({}, { state: "COMMENTED" }), {}],
+  ["no approval", reviews(), { approval: "wait" }],
+  ["approval of another commit", reviews({ commit: OTHER }), { approval: "wait" }],
+  ["approval before a force-push", { pull: { rewrittenAt: LATER } }, { approval: "wait" }],
+  ["approval by the author", reviews({ by: "author" }), { approval: "wait" }],
+  ["the same with selfApprove", { ...reviews({ by: "author" }), config: { merge: { selfApprove: true } } }, {}],
+  ["approval by command", approves(HEAD), {}],
+  ["a command that names no commit", approves(""), { approval: "wait" }],
+  ["auto mode", auto, {}],
+  ["auto mode, high risk", { ...auto, review: { risk: { tier: "high" } } }, { approval: "wait" }],
+  ["auto mode, danger", { ...auto, review: { danger: [{ reason: "CI", paths: [] }] } }, { approval: "wait" }],
+])("%s", (_name, { check = {}, review = {}, retest, ...facts }, expected) => {
+  const { state, conditions } = gate(pullFacts(facts), {
+    check: check && { ...records.check, ...check },
+    retest: retest && { ...records.check, ...retest },
+    review: review && { ...records.review, ...review },
+  });
+  const unmet = Object.entries(conditions).flatMap(([name, { state }]) => (state === "pass" ? [] : [[name, state]]));
+  expect(Object.fromEntries(unmet)).toEqual(expected);
+  expect(state).toBe(Object.values(expected)[0] ?? "pass");
+});

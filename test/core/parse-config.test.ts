@@ -1,0 +1,54 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { UserError } from "../../src/core/errors.ts";
+import { defaultConfig, parseConfig } from "../../src/core/parse-config.ts";
+
+const parse = (source) => parseConfig(source, "f.yml");
+
+test.each(["", "# nothing yet\n", "---\n", "review:\n  # failOn: note\nchecks:\n"])("%j sets nothing", (source) => {
+  expect(parse(source)).toEqual(defaultConfig);
+});
+
+test("a BOM, CRLF, an alias and one value for a list are understood", () => {
+  const source =
+    "\uFEFFchecks: make\r\nrisk:\r\n  high: &paths [db]\r\n  danger: *paths\r\nreview:\r\n  on: always\r\n";
+  expect(parse(source)).toMatchObject({ checks: ["make"], risk: { danger: ["db"] }, review: { on: "always" } });
+});
+
+test.each([
+  ["review:\n\tfailOn: note", "2: this is not valid YAML. Tabs"],
+  ["checks: a\n---\nsetup: b", '2: this is not valid YAML. Remove the "---"'],
+  ["checks:\n  - ! grep TODO src", "2: put quotes around a value that starts with !"],
+  ["review:\n  ignore:\n    - *.js", "3: put quotes around a value that starts with *"],
+  ["checks:\n  - make\n  - echo a: b", "3: each entry of checks must be text: fill it in, or put quotes"],
+  ["checks: ''", "1: each entry of checks must not be empty"],
+  ["review:\n  fail_on: note", '2: unknown key "review.fail_on". Did you mean "failOn", indented under "review:"?'],
+  ["review.failOn: note", '1: unknown key "review.failOn". Did you mean "failOn", indented under "review:"?'],
+  ["build:\n  checks: make", '2: unknown key "build.checks". Did you mean "checks", not indented?'],
+  ["plan:\n  language: en", '2: unknown key "plan.language". The keys here are approval'],
+  ["review:\n  failOn: Warning", "2: review.failOn must be one of critical, warning, note"],
+  ["merge:\n  selfApprove: yes", "2: merge.selfApprove must be true or false"],
+  ["budget:\n  reviewUsd: $3", "2: budget.reviewUsd must be a plain number"],
+  ["budget:\n  reviewUsd: 0", "2: budget.reviewUsd must be more than 0"],
+  ["build:\n  repairs: 99", "2: build.repairs must be at most 10"],
+  ["sandbox:\n  env:\n    A: b", "2: sandbox.env must be a list"],
+  ["- make", '1: the file must be a set of "key: value" lines'],
+])("%j names the line and the remedy", (source, message) => {
+  expect(() => parse(source)).toThrow(`f.yml:${message}`);
+});
+
+test("any text gives a config, or a message that names the file", () => {
+  const pieces = fc.constantFrom(..."review checks ignore __proto__ << ? - [ ] { } * & ! | ' a 1 ~".split(" "));
+  const gaps = fc.constantFrom("", " ", ": ", ":\n  ", "\n");
+  fc.assert(
+    fc.property(fc.array(fc.tuple(pieces, gaps)), (parts) => {
+      try {
+        parse(parts.flat().join(""));
+      } catch (error) {
+        expect(error).toBeInstanceOf(UserError);
+        expect(error.message).toMatch(/^f\.yml/);
+      }
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});
