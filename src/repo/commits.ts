@@ -1,8 +1,8 @@
-import { copyFile, mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { cp } from "node:fs/promises";
 import path from "node:path";
 import { UserError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
+import { withTempDir } from "./cleanup.ts";
 import { git, gitLine, gitList, type Repo, tryGit } from "./git.ts";
 
 const IDENTITY = {
@@ -11,15 +11,6 @@ const IDENTITY = {
   GIT_COMMITTER_NAME: "Pullproof",
   GIT_COMMITTER_EMAIL: "pullproof@users.noreply.github.com",
 };
-
-export async function withTempDir<T>(use: (dir: string) => Promise<T>): Promise<T> {
-  const dir = await mkdtemp(path.join(tmpdir(), "pullproof-"));
-  try {
-    return await use(dir);
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
-}
 
 export async function openRepo(cwd: string): Promise<Repo> {
   const { failed, stdout, stderr } = await tryGit({ dir: cwd }, ["rev-parse", "--show-toplevel"]);
@@ -63,7 +54,7 @@ export async function mergeBase(repo: Repo, base: string, head: string): Promise
   throw new UserError(`The base and the head share no history. ${remedy}`);
 }
 
-export function commitTree(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
+function commitTree(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
   const args = ["commit-tree", "--no-gpg-sign", tree, ...parents.flatMap((parent) => ["-p", parent])];
   return gitLine(repo, args, { input: message, env: IDENTITY });
 }
@@ -78,11 +69,9 @@ export async function commitIfChanged(repo: Repo, tree: string, parent: string, 
 export async function snapshotWorkingTree(repo: Repo, head: string): Promise<string> {
   return withTempDir(async (dir) => {
     const env = { GIT_INDEX_FILE: path.join(dir, "index") };
-    // Starting from a copy of the real index spares hashing every unchanged file.
-    await copyFile(
-      await gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-path", "index"]),
-      env.GIT_INDEX_FILE,
-    );
+    const index = await gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-path", "index"]);
+    // A copy spares hashing every unchanged file. Git goes by the index's own time to catch an edit made just after it.
+    await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
     await git(repo, ["add", "--all"], { env });
     return commitIfChanged(repo, await gitLine(repo, ["write-tree"], { env }), head, "Working tree");
   });

@@ -23,7 +23,14 @@ const INHERITED_LOCATIONS = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_
 export async function tryGit(repo: Repo, args: string[], { env, ...options }: GitOptions = {}) {
   const result = await execa("git", [...SAFE_SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
     cwd: repo.dir,
-    env: { ...INHERITED_LOCATIONS, GIT_TERMINAL_PROMPT: "0", LC_ALL: "C", ...repo.env, ...env },
+    env: {
+      ...INHERITED_LOCATIONS,
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_OPTIONAL_LOCKS: "0",
+      LC_ALL: "C",
+      ...repo.env,
+      ...env,
+    },
     reject: false,
     stripFinalNewline: false,
     ...options,

@@ -3,7 +3,8 @@ import path from "node:path";
 import { UserError } from "../core/errors.ts";
 import type { BuildRecord } from "../core/record.ts";
 import { listSome } from "../core/text.ts";
-import { changedPaths, withTempDir } from "./commits.ts";
+import { withTempDir } from "./cleanup.ts";
+import { changedPaths } from "./commits.ts";
 import { git, gitLine, type Repo } from "./git.ts";
 
 export interface Remote {

@@ -19,18 +19,26 @@ const PATTERNS = {
   google: /\bAIza[\w-]{35}(?![\w-])/g,
   stripe: /\b[sr]k_live_[A-Za-z0-9]{20,}/g,
   github: /\bghs_[\w.-]{36,}/g,
+  // An Ed25519 key, which is too short for its rule.
+  privatekey: /-{5}BEGIN PRIVATE KEY-{5}(\s|\\[rn])+MC4C[A-Za-z0-9+/]{60}/g,
 };
+
+/** A line of a PEM or OpenSSH key, which a diff or a search shows behind a prefix and often without its header. */
+const KEY_LINE = /^((?:[+-]|\S+:\d+:)?[ \t]*)([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$/gm;
 
 export async function findSecrets(content: string): Promise<Secret[]> {
   // secretlint drops a leading BOM, which would shift its ranges.
   const source = { content: content.replace(/^\uFEFF/, " "), filePath: "text.txt", contentType: "text" as const };
   const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
   return [
-    ...messages.map(({ ruleId, range: [start, end] }) => ({
-      kind: ruleId.replace("@secretlint/secretlint-rule-", ""),
-      start,
-      end,
-    })),
+    ...messages.map(({ ruleId, range: [start, end], data }) => {
+      // For `NAME=value` the range starts at the name but has the value's length, so it would leave the tail in view.
+      const [value] = Object.values(data ?? {}).filter(
+        (item) => typeof item === "string" && item.length === end - start,
+      );
+      const shift = value ? Math.max(0, content.indexOf(String(value), start) - start) : 0;
+      return { kind: ruleId.replace("@secretlint/secretlint-rule-", ""), start: start + shift, end: end + shift };
+    }),
     ...Object.entries(PATTERNS).flatMap(([kind, pattern]) =>
       [...content.matchAll(pattern)].map(({ index, 0: match }) => ({ kind, start: index, end: index + match.length })),
     ),
@@ -39,7 +47,10 @@ export async function findSecrets(content: string): Promise<Secret[]> {
 
 /** The variables that hold Pullproof's own credentials. No config can let them into the sandbox. */
 export function isOwnCredential(name: string): boolean {
-  return /_API_KEY$|^(GITHUB_TOKEN|GH_TOKEN|PRIVATE_KEY|WEBHOOK_SECRET)$|^(INPUT|ACTIONS)_.*TOKEN$/.test(name);
+  return (
+    /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|PULLPROOF)_API_KEY$/.test(name) ||
+    /^(GITHUB_TOKEN|GH_TOKEN|PRIVATE_KEY|WEBHOOK_SECRET)$|^(INPUT|ACTIONS)_.*TOKEN$/.test(name)
+  );
 }
 
 /** Hides recognised secrets and this process's own credentials. Line numbers stay as they were. */
@@ -52,10 +63,13 @@ export async function mask(text: string): Promise<string> {
     masked += text.slice(position, start) + MASK + lineBreaks;
     position = end;
   }
-  masked += text.slice(position);
+  masked = (masked + text.slice(position)).replace(KEY_LINE, (line, prefix, body) =>
+    // A checksum in hex has the same length, and one case.
+    /[a-z]/.test(body) && /[A-Z]/.test(body) ? prefix + MASK : line,
+  );
   // A short value, such as "mock" for a local endpoint, would blank out ordinary words.
   const own = Object.entries(process.env).flatMap(([name, value = ""]) =>
-    isOwnCredential(name) && value.length >= 12 ? [value] : [],
+    (isOwnCredential(name) || name.endsWith("_API_KEY")) && value.trim().length >= 12 ? [value.trim()] : [],
   );
   return own.reduce((result, value) => result.replaceAll(value, MASK), masked);
 }

@@ -5,6 +5,7 @@ import type { Config } from "../core/config.ts";
 import type { CommandRun } from "../core/record.ts";
 import { clipMiddle } from "../core/text.ts";
 import { bubblewrapArgs, type Mounts } from "./bubblewrap.ts";
+import { withCleanup } from "./cleanup.ts";
 import { isOwnCredential, mask } from "./secrets.ts";
 
 const KEPT_OUTPUT = 8_000;
@@ -40,8 +41,9 @@ export async function runCommand(shell: Shell, command: string, { network = fals
     maxBuffer: MAX_OUTPUT,
     killSignal: "SIGKILL",
   });
-  if (!shell.mounts) child.once("exit", () => endGroup(child.pid));
-  const { exitCode, durationMs, all = "", timedOut, isMaxBuffer } = await child;
+  const endChildren = () => endGroup(shell.mounts ? undefined : child.pid);
+  child.once("exit", endChildren);
+  const { exitCode, durationMs, all = "", timedOut, isMaxBuffer } = await withCleanup(endChildren, () => child);
 
   // Masking comes before the last cut, which could otherwise leave half a secret that no pattern knows.
   const output = clipMiddle(await mask(stripVTControlCharacters(clipMiddle(all, KEPT_OUTPUT * 20))), KEPT_OUTPUT);

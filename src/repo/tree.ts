@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { gitList, type Repo, tryGit } from "./git.ts";
 
@@ -15,7 +16,7 @@ export interface Tree {
 export function commitFiles(repo: Repo, sha: string): Tree {
   return {
     async read(path) {
-      const { failed, stdout } = await tryGit(repo, ["cat-file", "blob", `${sha}:${path}`], {
+      const { failed, stdout } = await tryGit(repo, ["cat-file", "blob", `${sha}:${posix.normalize(path)}`], {
         maxBuffer: MAX_FILE_BYTES,
       });
       return failed || stdout.includes("\0") ? undefined : stdout;

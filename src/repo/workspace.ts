@@ -6,8 +6,9 @@ import { isLockfile, isManifest, isPackageManagerSetting } from "../core/paths.t
 import { type CommandRun, describeRun } from "../core/record.ts";
 import { clipMiddle } from "../core/text.ts";
 import { requireSandbox } from "./bubblewrap.ts";
-import { changedPaths, commonGitDir, withTempDir } from "./commits.ts";
-import { git, gitLine, gitList, type Repo, tryGit } from "./git.ts";
+import { removeFolder, withCleanup, withTempDir } from "./cleanup.ts";
+import { changedPaths, commonGitDir } from "./commits.ts";
+import { git, gitLine, gitList, type Repo } from "./git.ts";
 import { describeProject, type Project } from "./project.ts";
 import { runCommand, type Shell } from "./shell.ts";
 import { commitFiles } from "./tree.ts";
@@ -19,7 +20,7 @@ export interface Workspace {
   files: WritableTree;
   run(command: string): Promise<CommandRun>;
   runChecks(): Promise<CommandRun[]>;
-  /** The files as they now stand, less what set-up and the checks left lying about. */
+  /** The files as they now stand, less what set-up and the checks left lying about and no tool wrote. */
   writeTree(): Promise<string>;
 }
 
@@ -48,13 +49,15 @@ export async function withWorkspace<T>(order: Order, use: (workspace: Workspace)
     };
     await mkdir(home);
     await git(repo, ["worktree", "add", "--detach", dir, base]);
-    try {
-      const shell = { dir, home, mounts: order.sandbox ? mounts : undefined, settings: config.sandbox };
-      await setUp(order, project, shell);
-      return await use(await openWorkspace(order, project, shell, path.join(root, "index")));
-    } finally {
-      await tryGit(repo, ["worktree", "remove", "--force", dir]);
-    }
+    const registration = await gitLine({ dir }, ["rev-parse", "--absolute-git-dir"]);
+    return withCleanup(
+      () => removeFolder(registration),
+      async () => {
+        const shell = { dir, home, mounts: order.sandbox ? mounts : undefined, settings: config.sandbox };
+        await setUp(order, project, shell);
+        return use(await openWorkspace(order, project, shell, path.join(root, "index")));
+      },
+    );
   });
 }
 
@@ -86,9 +89,19 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
   const untracked = (...flags: string[]) =>
     gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
   const leftovers = await untracked("--directory");
+  const isLeftover = (file: string) =>
+    leftovers.some((left) => (left.endsWith("/") ? file.startsWith(left) : file === left));
+  const files = worktreeFiles(worktree);
+  const written = new Set<string>();
   return {
     project,
-    files: worktreeFiles(worktree),
+    files: {
+      ...files,
+      async write(name, content) {
+        await files.write(name, content);
+        written.add(path.relative(shell.dir, path.resolve(shell.dir, name)));
+      },
+    },
     run: (command) => runCommand(shell, command),
     async runChecks() {
       const before = new Set(await untracked());
@@ -110,12 +123,11 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
       const submodules = entries
         .filter((entry) => entry.startsWith("160000"))
         .map((entry) => entry.replace(/^[^\t]*\t/, ""));
-      const nested = (await untracked()).filter((file) => file.endsWith("/"));
-      const excluded = [...leftovers, ...submodules, ...nested].map((file) => `:(exclude,literal)${file}`);
-      await git(worktree, ["add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"], {
-        env,
-        input: [".", ...excluded].join("\0"),
-      });
+      await git(worktree, ["add", "--update", "--", ...submodules.map((name) => `:(exclude,literal)${name}`)], { env });
+      const added = (await untracked()).filter(
+        (file) => !file.endsWith("/") && (written.has(file) || !isLeftover(file)),
+      );
+      await git(worktree, ["update-index", "--add", "--replace", "-z", "--stdin"], { env, input: added.join("\0") });
       return gitLine(worktree, ["write-tree"], { env });
     },
   };
