@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { APICallError, generateText, type ModelMessage, type ToolSet } from "ai";
 import { estimateTokenCount } from "tokenx";
-import { ModelError, messageOf } from "../core/errors.ts";
+import { ModelError, messageOf, UserError } from "../core/errors.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { mask } from "../repo/secrets.ts";
 import type { Budget } from "./budget.ts";
@@ -25,9 +25,9 @@ export async function callModel(model: Model, budget: Budget, request: Request) 
   const languageModel = await model.load();
   const input =
     estimateTokenCount(JSON.stringify([request.system, request.messages])) + 200 * Object.keys(request.tools).length;
-  const seconds = Number(process.env.PULLPROOF_MODEL_TIMEOUT) || 300;
+  const seconds = timeLimit();
   const send = async () => {
-    const abortSignal = AbortSignal.timeout(seconds * 1000);
+    const abortSignal = AbortSignal.timeout(Math.ceil(seconds * 1000));
     const reply = await generateText({
       ...request,
       model: languageModel,
@@ -52,7 +52,7 @@ export async function callModel(model: Model, budget: Budget, request: Request) 
     } catch (error) {
       if (error instanceof ModelError) throw error;
       if (attempt === TRIES || !APICallError.isInstance(error) || !error.isRetryable) {
-        throw new ModelError(await mask(`${model.name} ${describeFailure(error, seconds)}`), { cause: error });
+        throw new ModelError(`${model.name} ${await describeFailure(error, seconds)}`, { cause: error });
       }
       const asked = Number(error.responseHeaders?.["retry-after"]) * 1000;
       await sleep(Math.min(asked >= 0 ? asked : 1000 * 2 ** (attempt - 1), LONGEST_WAIT_MS));
@@ -60,12 +60,25 @@ export async function callModel(model: Model, budget: Budget, request: Request) 
   }
 }
 
-function describeFailure(error: unknown, seconds: number): string {
+function timeLimit(): number {
+  const given = process.env.PULLPROOF_MODEL_TIMEOUT || "300";
+  const seconds = Number(given);
+  if (seconds > 0 && seconds <= 86_400) return seconds;
+  throw new UserError(`PULLPROOF_MODEL_TIMEOUT must be a number of seconds, up to a day's, not "${given}".`);
+}
+
+async function describeFailure(error: unknown, seconds: number): Promise<string> {
   if (error instanceof Error && error.name === "TimeoutError")
     return `did not answer in ${seconds} s. PULLPROOF_MODEL_TIMEOUT sets that limit.`;
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
-  const cause = clip(oneLine(messageOf(error)), 300).replace(/\.$/, "");
+  // Masked before the cut, which could otherwise leave half a key.
+  const cause = clip(oneLine(await mask(messageOf(error))), 300).replace(/\.$/, "");
+  const unreached = APICallError.isInstance(error) && status === undefined;
   const remedy =
-    status === 401 || status === 403 ? " Check its key." : status === 404 ? " Check the model's id and address." : "";
+    status === 401 || status === 403
+      ? " Check its key."
+      : status === 404 || unreached
+        ? " Check the model's id and address."
+        : "";
   return `${status ? `answered ${status}` : "failed"}: ${cause}.${remedy}`;
 }

@@ -27,7 +27,8 @@ export function editTools({ files, run }: Workspace): Tool[] {
         const before = await readOrExplain(files, path);
         if (before.includes("\uFFFD"))
           throw new UserError(`${path} is not UTF-8, and edit would damage it. Change it with run.`);
-        const parts = before.split(before.includes(old) ? old : endingsOf(before, old));
+        const converted = endingsOf(before, old);
+        const parts = before.split(before.includes(converted) ? converted : old);
         if (parts.length === 1)
           throw new UserError(`That text is not in ${path}. Read the file, and copy it exactly, without line numbers.`);
         if (parts.length > 2)

@@ -18,7 +18,8 @@ const providers: Record<string, Provider> = {
     load: async (id, apiKey, env) =>
       (await import("@ai-sdk/anthropic")).createAnthropic({
         apiKey,
-        baseURL: env.ANTHROPIC_BASE_URL || "https://api.anthropic.com/v1",
+        // Anthropic's own tools read this variable too, and there it has no /v1.
+        baseURL: (env.ANTHROPIC_BASE_URL || "https://api.anthropic.com").replace(/(\/v1)?\/*$/, "/v1"),
       })(id),
   },
   openai: {
@@ -59,6 +60,8 @@ export interface Model {
 
 export type Models = [Model, ...Model[]];
 
+const isWebAddress = (text: string) => URL.canParse(text) && /^https?:$/.test(new URL(text).protocol);
+
 /** The first of these that names any: `--model`, PULLPROOF_MODELS, the config, the keys that are set. */
 export function findModels(config: Config, chosen: string[] = [], env: Env = process.env): Models {
   const keyOf = ({ keys }: Provider) => keys.map((name) => env[name]?.trim()).find(Boolean);
@@ -77,7 +80,7 @@ export function findModels(config: Config, chosen: string[] = [], env: Env = pro
       throw new UserError(
         `"${name}" is not a model. Write provider/id, where the provider is one of ${Object.keys(providers).join(", ")}.`,
       );
-    if (prefix === "compatible" && !URL.canParse(env.PULLPROOF_BASE_URL ?? "")) {
+    if (prefix === "compatible" && !isWebAddress(env.PULLPROOF_BASE_URL ?? "")) {
       throw new ModelError(
         `${name} needs an address. Set PULLPROOF_BASE_URL, for example to http://localhost:11434/v1.`,
       );
