@@ -12,7 +12,7 @@ const ICONS: Record<Reason["state"], string> = { pass: "✅", wait: "⏳", fail:
  */
 export function plain(text: string): string {
   return oneLine(text)
-    .split(/`([^`]+)`/)
+    .split(/(?<!`)`([^`]+)`(?!`)/)
     .map((part, index) => (index % 2 === 1 ? code(part) : escapeText(part)))
     .join("")
     .replace(/^([-+=]|\d+(?=[.)]))/, "\u200B$1");
@@ -23,7 +23,7 @@ function escapeText(text: string): string {
     text
       .replace(/[\\`*_[\]<>|~&!$#]/g, "\\$&")
       // Mentions and references are found after Markdown is rendered, so a backslash does not stop them.
-      .replace(/@|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, "$&\u200B")
+      .replace(/@|#(?=\d)|GH-(?=\d)|:(?=\/\/)|www(?=\.)/gi, "$&\u200B")
   );
 }
 
