@@ -39,22 +39,24 @@ export async function gate(flags: Flags): Promise<number> {
 }
 
 async function localVerdict(flags: Flags): Promise<Verdict> {
-  const { repo, baseTip, config } = await openLocal(flags);
+  const local = await openLocal(flags);
+  const { repo, baseTip, config } = local;
   const head = await resolveCommit(repo, flags.head);
   const change = { head, baseTip, mergeBase: await mergeBase(repo, baseTip, head) };
 
   for (const base of flags.check ? new Set([change.mergeBase, baseTip]) : []) {
     const context = createContext({ repo, config, cap: FREE, sandbox: flags.sandbox, log });
-    await saveRecord(repo, await runPhase(firstJob("local", { phase: "check", base, head }, config), context));
+    await saveRecord(local, await runPhase(firstJob("local", { phase: "check", base, head }, config), context));
   }
   const [check, retest, review] = await Promise.all([
-    loadRecord(repo, { phase: "check", base: change.mergeBase, head }),
-    loadRecord(repo, { phase: "check", base: baseTip, head }),
-    loadRecord(repo, { phase: "review", base: change.mergeBase, head }),
+    loadRecord(local, { phase: "check", base: change.mergeBase, head }),
+    loadRecord(local, { phase: "check", base: baseTip, head }),
+    loadRecord(local, { phase: "review", base: change.mergeBase, head }),
   ]);
+  const same = (["base", "head", "config"] as const).flatMap((name) => (flags[name] ? `--${name} ${flags[name]}` : []));
   const missing = [
     !(check && retest) && "Add --check to run and record the checks.",
-    !review && `Run "pullproof review --head ${flags.head}" to record a review.`,
+    !review && `Run "pullproof review ${same.join(" ")}" to record a review.`,
   ];
   const holds = missing.flatMap((text): Reason[] => (text ? [{ state: "wait", text }] : []));
   return { gate: judge({ config, change, commands: [] }, { check, retest, review }), holds };

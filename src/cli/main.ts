@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { constants } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ModelError, messageOf, UserError } from "../core/errors.ts";
@@ -76,6 +77,19 @@ program
   .addOption(new Option("--port <number>").env("PORT").default("3000"))
   .addOption(new Option("--host <address>").env("HOST").default("127.0.0.1"))
   .action(async (flags) => (await import("./serve.ts")).serveApp(flags));
+
+// Exiting, unlike dying of the signal, removes worktrees and ends the project's commands. `serve` finishes its work.
+program.hook("preAction", (_program, command) => {
+  if (command.name() === "serve") return;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    process.once(signal, () => process.exit(128 + constants.signals[signal]));
+  }
+});
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", (error) => {
+  if (error.code !== "EPIPE") throw error;
+});
 
 try {
   await program.parseAsync();

@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { appendFile, writeFile } from "node:fs/promises";
 import { phaseCap } from "../core/cost.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { firstJob, type ReviewInputs } from "../core/job.ts";
@@ -33,14 +33,16 @@ interface Flags {
 }
 
 export async function review(flags: Flags): Promise<number> {
-  const { repo, baseTip, config } = await openLocal(flags);
+  const local = await openLocal(flags);
+  const { repo, baseTip, config } = local;
   const commit = await resolveCommit(repo, flags.head ?? "HEAD");
   const [base, head] = await Promise.all([
     mergeBase(repo, baseTip, commit),
     flags.head === undefined ? snapshotWorkingTree(repo, commit) : commit,
   ]);
-  // Opened first, so that a wrong path is found before anything is spent.
-  const output = flags.output === undefined ? undefined : await openOutput(flags.output);
+  const { output } = flags;
+  // Tried first, so that a wrong path is found before anything is spent.
+  if (output !== undefined) await appendFile(output, "").catch(explainOutputFault);
 
   const intent = await git(repo, [
     "log",
@@ -69,22 +71,15 @@ export async function review(flags: Flags): Promise<number> {
   const record = await runPhase(firstJob("local", inputs, config), context);
 
   const text = `${formats[flags.format](record)}\n`;
-  if (output) {
-    await output.truncate();
-    await output.writeFile(text);
-    await output.close();
-  } else {
-    process.stdout.write(text);
-  }
+  if (output) await writeFile(output, text).catch(explainOutputFault);
+  else process.stdout.write(text);
   if (record.error && (output || flags.format !== "text")) log(record.error);
   // Only a whole review of a real commit can serve `gate`, and a quick look must not replace one.
-  if (head === commit && record.fullDepth && record.status === "complete") await saveRecord(repo, record);
+  if (head === commit && record.fullDepth && record.status === "complete") await saveRecord(local, record);
   if (record.status !== "complete") return EXIT.incomplete;
   return passed(record) ? EXIT.passed : EXIT.blocked;
 }
 
-function openOutput(file: string) {
-  return open(file, "a").catch((error) => {
-    throw new UserError(`The file given to --output cannot be written: ${messageOf(error)}`);
-  });
+function explainOutputFault(error: unknown): never {
+  throw new UserError(`The file given to --output cannot be written: ${messageOf(error)}`);
 }

@@ -2,7 +2,7 @@ import { costOf, FREE, sumCosts } from "../core/cost.ts";
 import { type Decision, decide, type Step } from "../core/decide.ts";
 import { UserError } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
-import { digest, oneLine } from "../core/text.ts";
+import { digest, oneLine, shortId } from "../core/text.ts";
 import { findModels } from "../models/providers.ts";
 import { createContext } from "../phases/context.ts";
 import { runPhase } from "../phases/run.ts";
@@ -26,7 +26,8 @@ interface Flags {
 export async function run(text: string, flags: Flags): Promise<number> {
   const [title = "", ...body] = text.trim().split(/\r?\n/);
   if (!title) throw new UserError('Say what to do, as in: pullproof run "Add a --quiet flag".');
-  const { repo, baseTip: start, config } = await openLocal(flags);
+  const local = await openLocal(flags);
+  const { repo, baseTip: start, config } = local;
   findModels(config, flags.model);
   if (flags.sandbox) await requireSandbox();
   else log("Running the project's code with no sandbox.");
@@ -40,6 +41,7 @@ export async function run(text: string, flags: Flags): Promise<number> {
   async function apply(step: Step): Promise<void> {
     if (step.kind === "commit") {
       await git(repo, ["update-ref", `refs/heads/${branch}`, step.build.head, facts.change?.head ?? ""]);
+      log(`commit: ${shortId(step.build.head)} on ${branch}`);
       facts.change = { head: step.build.head, mergeBase: start, baseTip: start };
     } else if (step.kind === "run") {
       log(`${step.job.phase}: started`);
@@ -47,7 +49,7 @@ export async function run(text: string, flags: Flags): Promise<number> {
         step.job,
         createContext({ repo, config, cap: step.cap, sandbox: flags.sandbox, chosen: flags.model, log }),
       );
-      await saveRecord(repo, record);
+      await saveRecord(local, record);
       log(recordText(record));
       facts.attempts.push({
         phase: record.phase,
@@ -83,7 +85,9 @@ async function freeBranchName(repo: Repo, title: string): Promise<string> {
       .replace(/\p{M}/gu, "")
       .replace(/[^a-z0-9]+/g, " "),
   ).split(" ");
-  const name = `pullproof/${words.slice(0, 6).join("-").slice(0, 50) || "task"}`;
+  // Git cannot keep a branch and a folder of branches under one name.
+  const prefix = (await findCommit(repo, "refs/heads/pullproof")) ? "pullproof-" : "pullproof/";
+  const name = `${prefix}${words.slice(0, 6).join("-").slice(0, 50) || "task"}`;
   for (let number = 1; ; number++) {
     const candidate = number === 1 ? name : `${name}-${number}`;
     if (!(await findCommit(repo, `refs/heads/${candidate}`))) return candidate;
