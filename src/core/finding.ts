@@ -21,6 +21,12 @@ export const findingSchema = z.object({
   /** Replaces the whole of `line` to `endLine`. */
   suggestion: z.string().nullable(),
   sources: z.array(z.string()),
+  /** The test that failed on the head and passed with `fix`, a diff. Set when the standing is `reproduced`. */
+  reproduction: z
+    .object({ path: z.string(), test: z.string(), command: z.string(), output: z.string(), fix: z.string() })
+    .optional(),
+  /** Why a try at reproducing it came to nothing. */
+  notReproduced: z.string().optional(),
 });
 
 export type Finding = z.infer<typeof findingSchema>;

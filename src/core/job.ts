@@ -1,5 +1,6 @@
 import type { Config } from "./config.ts";
 import type { Finding } from "./finding.ts";
+import type { Note } from "./note.ts";
 import type { CommandRun, Plan, Tier } from "./record.ts";
 import { digest } from "./text.ts";
 
@@ -40,6 +41,12 @@ export interface ReviewInputs extends Commits {
   floor: Tier;
   /** The depth that a user asked for in place of the assessed one. */
   depth?: Tier | "rules";
+  /** From earlier reviews. They save work, and do not bear on the key. */
+  notes?: Note[];
+  /** Whether the head's code may run in the sandbox, to reproduce findings. Never for a fork. */
+  mayRun?: boolean;
+  /** Whether Pullproof built the change, so that another family than the builder's should review it. */
+  built?: boolean;
 }
 
 export type Inputs = PlanInputs | BuildInputs | CheckInputs | ReviewInputs;

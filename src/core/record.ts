@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { findingSchema } from "./finding.ts";
+import { noteSchema } from "./note.ts";
 
 export const RECORD_FORMAT = 1;
 export const phases = ["plan", "build", "check", "review"] as const;
@@ -84,7 +85,9 @@ const reviewRecordSchema = z.object({
   danger: z.array(z.object({ reason: z.string(), paths: z.array(z.string()) })),
   reviewers: z.array(z.object({ model: z.string(), lens: z.string() })),
   findings: z.array(findingSchema),
-  dropped: z.object({ rejected: tally, unanchored: tally }),
+  dropped: z.object({ rejected: tally, unanchored: tally, baselined: tally }),
+  /** Hand these to the next review of this change, and it pays only for what is new. */
+  notes: z.array(noteSchema),
   files: z.array(
     z.object({
       path: z.string(),

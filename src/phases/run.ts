@@ -47,7 +47,7 @@ function failure(job: Job, error: string): AnyOutcome {
     case "check":
       return { ...common, phase: "check", sandboxed: false, commands: [] };
     case "review": {
-      const dropped = { rejected: 0, unanchored: 0 };
+      const dropped = { rejected: 0, unanchored: 0, baselined: 0 };
       return {
         ...common,
         phase: "review",
@@ -57,6 +57,7 @@ function failure(job: Job, error: string): AnyOutcome {
         reviewers: [],
         findings: [],
         dropped,
+        notes: [],
         files: [],
       };
     }

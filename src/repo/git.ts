@@ -12,6 +12,7 @@ interface GitOptions {
   env?: Record<string, string>;
   timeout?: number;
   maxBuffer?: number;
+  encoding?: "latin1";
 }
 
 /** Nothing that a change or a build wrote may make git run a program. */

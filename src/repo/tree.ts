@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { UserError } from "../core/errors.ts";
-import { gitList, type Repo, tryGit } from "./git.ts";
+import { git, gitList, type Repo, tryGit } from "./git.ts";
 
 export const MAX_FILE_BYTES = 4_000_000;
 
@@ -8,6 +8,8 @@ export const MAX_FILE_BYTES = 4_000_000;
 export interface Tree {
   /** Undefined if there is no such file, or it is not text, or it is over `MAX_FILE_BYTES`. */
   read(path: string): Promise<string | undefined>;
+  /** The same for many files at once. Those that cannot be read are left out. */
+  readMany(paths: string[]): Promise<Map<string, string>>;
   list(): Promise<string[]>;
   /** Lines as `path:number:text`. `within` is a file, a folder or a glob. */
   search(pattern: string, within?: string): Promise<string[]>;
@@ -21,11 +23,46 @@ export function commitFiles(repo: Repo, sha: string): Tree {
       });
       return failed || stdout.includes("\0") ? undefined : stdout;
     },
+    async readMany(paths) {
+      const blobs = await readBlobs(
+        repo,
+        paths.map((path) => `${sha}:${path}`),
+      );
+      return new Map(paths.flatMap((path, index) => (blobs[index] === undefined ? [] : [[path, blobs[index]]])));
+    },
     list: () => gitList(repo, ["ls-tree", "-r", "-z", "--name-only", sha]),
     async search(pattern, within) {
       return (await grep(repo, pattern, sha, within)).map((line) => line.slice(sha.length + 1));
     },
   };
+}
+
+/** Two git processes, however many files: one for their sizes, and one for those that are small enough. */
+async function readBlobs(repo: Repo, names: string[]): Promise<(string | undefined)[]> {
+  if (names.length === 0) return [];
+  // git echoes a missing name, and a line break in one would shift every later answer.
+  const input = names.map((name) => `${/[\r\n]/.test(name) ? "-" : name}\n`).join("");
+  const answers = (await git(repo, ["cat-file", "--batch-check"], { input })).split("\n");
+  const blobs = names.map((_, index) => {
+    const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(answers[index] ?? "") ?? [];
+    return id && Number(size) <= MAX_FILE_BYTES ? { id, size: Number(size) } : undefined;
+  });
+  const ids = blobs.map((blob) => (blob ? `${blob.id}\n` : "")).join("");
+  // Sizes count bytes, and latin1 is the one encoding that keeps them apart.
+  const output = await git(repo, ["cat-file", "--batch=%(objectsize)"], {
+    input: ids,
+    encoding: "latin1",
+    maxBuffer: Infinity,
+  });
+  const bytes = Buffer.from(output, "latin1");
+  let offset = 0;
+  return blobs.map((blob) => {
+    if (!blob) return undefined;
+    const start = offset + `${blob.size}\n`.length;
+    offset = start + blob.size + 1;
+    const content = bytes.subarray(start, start + blob.size);
+    return content.includes(0) ? undefined : content.toString();
+  });
 }
 
 export async function grep(repo: Repo, pattern: string, where: string, within?: string): Promise<string[]> {

@@ -10,7 +10,11 @@ export interface WritableTree extends Tree {
 
 /** These run outside the sandbox, so no path may lead out of the worktree, by `..` or by a link. */
 export function worktreeFiles(worktree: Repo): WritableTree {
-  return {
+  const tree: WritableTree = {
+    async readMany(names) {
+      const texts = await Promise.all(names.map(tree.read));
+      return new Map(names.flatMap((name, index) => (texts[index] === undefined ? [] : [[name, texts[index]]])));
+    },
     async read(name) {
       const file = await confine(worktree.dir, name);
       const info = await lstat(file).catch(() => undefined);
@@ -28,6 +32,7 @@ export function worktreeFiles(worktree: Repo): WritableTree {
     list: () => gitList(worktree, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
     search: (pattern, within) => grep(worktree, pattern, "--untracked", within),
   };
+  return tree;
 }
 
 async function confine(root: string, name: string): Promise<string> {

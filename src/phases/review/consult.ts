@@ -44,7 +44,7 @@ export async function consult(
   const result: Consultation = {
     reviewers: panel.map(({ model, lens }) => ({ model: model.name, lens })),
     findings: [],
-    dropped: { rejected: 0, unanchored: 0 },
+    dropped: { rejected: 0, unanchored: 0, baselined: 0 },
     unread: new Map(),
     errors: [],
   };

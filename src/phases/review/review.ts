@@ -34,7 +34,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
   const nobody = (reason = ""): Consultation => ({
     reviewers: [],
     findings: [],
-    dropped: { rejected: 0, unanchored: 0 },
+    dropped: { rejected: 0, unanchored: 0, baselined: 0 },
     unread: new Map(readable.map(({ path }) => [path, reason])),
     errors: [],
   });
@@ -81,6 +81,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
       .map((finding) => ({ ...finding, blocking: blocks(finding, config.review.failOn) }))
       .sort(worstFirst),
     dropped,
+    notes: [],
     files,
   };
 }
