@@ -12,7 +12,10 @@ export interface Usage {
   cacheWrite?: number;
 }
 
-function price({ provider, id }: Model, { input, output, cacheRead, cacheWrite }: Usage): Cost {
+/** The cap refused a call. No other model is tried. */
+export class BudgetError extends ModelError {}
+
+export function estimateCost({ provider, id }: Model, { input, output, cacheRead, cacheWrite }: Usage): Cost {
   const usage = {
     input_tokens: input,
     output_tokens: output,
@@ -33,9 +36,9 @@ export class Budget {
 
   /** Makes the call only if its worst case fits beside the worst cases of those under way. */
   async spendOn<T extends { usage: Usage }>(model: Model, worstCase: Usage, call: () => Promise<T>): Promise<T> {
-    const reserved = price(model, worstCase);
+    const reserved = estimateCost(model, worstCase);
     while (!fits(sumCosts([costOf(this.spend), reserved, ...this.#inFlight.values()]), this.cap)) {
-      if (this.#inFlight.size === 0) throw new ModelError(this.#refusal(model, reserved));
+      if (this.#inFlight.size === 0) throw new BudgetError(this.#refusal(model, reserved));
       await Promise.race(this.#inFlight.keys());
     }
     this.spend.requests++;
@@ -49,7 +52,7 @@ export class Budget {
   }
 
   #charge(model: Model, usage: Usage): void {
-    const { usd, tokens } = price(model, usage);
+    const { usd, tokens } = estimateCost(model, usage);
     this.spend.inputTokens += usage.input;
     this.spend.outputTokens += usage.output;
     this.spend.usd += usd;

@@ -21,7 +21,7 @@ export interface Conversation<Result> {
 }
 
 /** The tool loop of every phase. It ends with a valid result or throws a ModelError. All that it sends is masked. */
-export async function converse<Result>(conversation: Conversation<Result>): Promise<Result> {
+export async function converse<Result>(conversation: Conversation<Result>): Promise<{ result: Result; model: Model }> {
   const { model, budget, finish, maxTurns } = conversation;
   const tools = Object.fromEntries([...conversation.tools, finish].map((tool) => [tool.name, declare(tool)]));
   const system = await mask(conversation.system);
@@ -43,7 +43,7 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
     // In order, because an edit and the command that tests it often come in one reply.
     for (const { toolName, toolCallId, input } of calls) {
       const answer = await answerCall(conversation, toolName, input);
-      if ("result" in answer) return answer.result;
+      if ("result" in answer) return { result: answer.result, model };
       answers.push(answer);
       results.push({
         type: "tool-result",

@@ -55,10 +55,13 @@ export interface Model {
   name: string;
   provider: string;
   id: string;
+  /** Who trained it, wherever it is served. */
+  family: string;
+  contextTokens: number;
   load(): Promise<LanguageModel>;
 }
 
-export type Models = [Model, ...Model[]];
+type Models = [Model, ...Model[]];
 
 const isWebAddress = (text: string) => URL.canParse(text) && /^https?:$/.test(new URL(text).protocol);
 
@@ -87,7 +90,14 @@ export function findModels(config: Config, chosen: string[] = [], env: Env = pro
     }
     if (prefix !== "compatible" && !keyOf(provider))
       throw new ModelError(`${name} needs a key. Set ${provider.keys[0]}.`);
-    return { name, provider: prefix, id, load: () => provider.load(id, keyOf(provider), env) };
+    return {
+      name,
+      provider: prefix,
+      id,
+      family: prefix,
+      contextTokens: 128_000,
+      load: () => provider.load(id, keyOf(provider), env),
+    };
   });
   if (first) return [first, ...rest];
   throw new ModelError(

@@ -1,7 +1,7 @@
 import type { Config } from "../core/config.ts";
 import type { Cost } from "../core/cost.ts";
 import { Budget } from "../models/budget.ts";
-import { findModels, type Models } from "../models/providers.ts";
+import { findRoster, type Roster } from "../models/roster.ts";
 import type { Repo } from "../repo/git.ts";
 
 /** All that a phase is given besides its inputs. It knows nothing of GitHub. */
@@ -11,7 +11,7 @@ export interface Context {
   budget: Budget;
   sandbox: boolean;
   /** Throws a ModelError if none is set up, which only the phases that call it mind. */
-  models(): Models;
+  models(): Roster;
   log(line: string): void;
 }
 
@@ -21,5 +21,5 @@ export function createContext({
   chosen,
   ...given
 }: Omit<Context, "budget" | "models"> & { cap: Cost; chosen?: string[] }): Context {
-  return { ...given, budget: new Budget(cap), models: () => findModels(given.config, chosen) };
+  return { ...given, budget: new Budget(cap), models: () => findRoster(given.config, chosen) };
 }

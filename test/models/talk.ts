@@ -16,5 +16,5 @@ export function talk(env, budget = new Budget({ usd: 10, tokens: 1e6 })) {
     ],
     finish: { name: "verdict", description: "End.", input: z.object({ verdict: z.enum(["confirmed", "rejected"]) }) },
     maxTurns: 5,
-  });
+  }).then(({ result }) => result);
 }

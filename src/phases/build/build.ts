@@ -26,7 +26,7 @@ const finishSchema = z.object({
 /** Ends in one commit on `inputs.head`. Its own runs of the checks steer it; only the `check` phase is evidence. */
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
   const { repo, budget } = context;
-  const [model] = context.models();
+  const model = context.models().pick("builder", "medium");
   const parent = inputs.head;
   return withWorkspace({ ...context, base: inputs.base, head: parent }, async (workspace) => {
     const rounds: CommandRun[][] = [];

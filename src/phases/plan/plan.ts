@@ -15,8 +15,8 @@ export async function plan(inputs: PlanInputs, { repo, config, budget, models }:
   const tree = commitFiles(repo, base);
   // Before any spending: with no checks, nothing that is built could ever merge.
   const { checks } = await describeProject(tree, config);
-  const plan = await converse({
-    model: models()[0],
+  const { result: plan } = await converse({
+    model: models().pick("planner", "medium"),
     budget,
     system: PLANNER,
     prompt: planPrompt(inputs, await tree.list(), checks, await guidance(tree)),

@@ -38,9 +38,10 @@ export async function consult(
   const tools = readTools(head);
   const intent = tagged("intent", clip(inputs.intent, 4000));
   const conventions = await guidance(commitFiles(repo, inputs.base));
-  const panel = Object.entries(LENSES)
-    .slice(0, reviewersFor[tier])
-    .map(([lens, focus], index) => ({ lens, focus, model: models[index % models.length] ?? models[0] }));
+  const panel = models.reviewers(tier, reviewersFor[tier]).map((model, seat) => {
+    const [lens = "", focus = ""] = Object.entries(LENSES)[seat] ?? [];
+    return { lens, focus, model };
+  });
   const result: Consultation = {
     reviewers: panel.map(({ model, lens }) => ({ model: model.name, lens })),
     findings: [],
@@ -62,7 +63,9 @@ export async function consult(
       asked = true;
       return `These quotes are not in their files. Correct or drop them, and report all findings again.\n${lost.map(({ path, quote }) => `${path}: ${quote}`).join("\n")}`;
     }
-    const { findings } = await converse({
+    const {
+      result: { findings },
+    } = await converse({
       model,
       budget,
       tools,
@@ -85,8 +88,10 @@ export async function consult(
     const file = files.find(({ path }) => path === finding.path);
     const near = file?.hunks.filter(({ lines }) => lines.some(({ line }) => Math.abs(line - finding.line) < 40));
     const diff = file && near ? renderInParts({ ...file, hunks: near }).join("") : "";
-    const { verdict } = await converse({
-      model: models.find(({ provider }) => !families.has(provider)) ?? models[0],
+    const {
+      result: { verdict },
+    } = await converse({
+      model: models.pick("verifier", tier, [...families].map(String)),
       budget,
       tools,
       system: VERIFIER,
@@ -100,7 +105,7 @@ export async function consult(
     }).catch(
       onModelError((message) => {
         if (couldBlock) result.errors.push(`A finding that could block was not verified: ${message}`);
-        return { verdict: "unsure" };
+        return { result: { verdict: "unsure" } };
       }),
     );
     if (verdict === "rejected") result.dropped.rejected++;
