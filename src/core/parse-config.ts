@@ -87,9 +87,8 @@ function suggestKey(parent: PropertyKey[], key: string): string {
   const misplaced = knownKeys.find((known) => known.split(".").at(-1) === key);
   const nearest = misplaced ?? closest(given, knownKeys);
   const [section, inner] = nearest.split(".");
-  if (misplaced || distance(given, nearest) <= 3) {
-    return `Did you mean ${inner ? `"${inner}", indented under "${section}:"` : `"${section}", not indented`}?`;
-  }
+  if (nearest === given) return `Write "${inner}:" on its own line, indented under "${section}:".`;
+  if (misplaced || distance(given, nearest) <= 3) return `Did you mean "${nearest}"?`;
   const siblings = knownKeys
     .map((known) => known.split("."))
     .filter((path) => path.slice(0, -1).join() === parent.join());
