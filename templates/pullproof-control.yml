@@ -6,7 +6,7 @@ on:
   issues:
     types: [labeled, unlabeled, edited, closed, reopened]
   issue_comment:
-    types: [created]
+    types: [created, edited, deleted]
   status:
   check_suite:
     types: [completed]

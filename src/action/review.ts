@@ -1,63 +1,63 @@
+import { writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
 import * as core from "@actions/core";
 import { context } from "@actions/github";
-import { z } from "zod";
 import { phaseCap } from "../core/cost.ts";
-import { UserError } from "../core/errors.ts";
+import { applyDismissals, type OpenReview } from "../core/dismissal.ts";
 import { firstJob, type ReviewInputs } from "../core/job.ts";
-import { passed, type ReviewRecord, shaSchema } from "../core/record.ts";
-import { findMergeBase, type Hub, statusOf } from "../github/hub.ts";
-import { readPolicy } from "../github/policy.ts";
-import { keepComment, listComments, postReview } from "../github/posting.ts";
+import type { Note } from "../core/note.ts";
+import { passed } from "../core/record.ts";
+import { digest } from "../core/text.ts";
+import { findOurs, keepComment, listComments } from "../github/comments.ts";
+import { readDismissals } from "../github/dismissals.ts";
+import { findMergeBase, type Hub, rereadAfterFaults, statusOf } from "../github/hub.ts";
+import { issueClosedBy, readIntent } from "../github/intent.ts";
+import { writers } from "../github/people.ts";
+import { postReview } from "../github/posting.ts";
+import { listThreads } from "../github/threads.ts";
 import { createContext } from "../phases/context.ts";
 import { runPhase } from "../phases/run.ts";
+import { committedText, readConfig } from "../repo/config-file.ts";
 import { withClone } from "../repo/remote.ts";
 import { reviewMarkdown } from "../report/review-comment.ts";
+import { toSarif } from "../report/sarif.ts";
 import { printable, reviewText } from "../report/terminal.ts";
 import { reviewVerdict } from "../report/words.ts";
+import { notesIn, withNotes } from "./kept-notes.ts";
+import { type PullEvent, readPullEvent } from "./pull-event.ts";
 
-const side = z.object({ sha: shaSchema, ref: z.string(), repo: z.object({ id: z.int() }).nullable() });
-const pullSchema = z.object({
-  number: z.int(),
-  title: z.string(),
-  body: z.string().nullish(),
-  draft: z.boolean().optional(),
-  labels: z.array(z.object({ name: z.string() })),
-  head: side,
-  base: side,
-});
+const POLICY_REF = "refs/pullproof/policy";
 
 /** The one-step review. It runs none of the change's code, and is never merge evidence: the change controls its workflow. */
 export async function reviewPull(hub: Hub): Promise<void> {
-  const pull = pullSchema.safeParse(context.payload.pull_request).data;
-  if (!pull)
-    throw new UserError('The one-step review needs a pull request. Give its workflow the trigger "pull_request".');
-  const head = pull.head.sha;
-  const [{ config, mistake, cloneUrl }, base] = await Promise.all([
-    readPolicy(hub),
-    findMergeBase(hub, pull.base.ref, head),
-  ]);
-  if (mistake) throw new UserError(mistake);
+  const event = readPullEvent();
+  const pull = event.pull_request;
+  const { number } = pull;
+  const poster = `review-${digest([context.workflow, context.job, core.getInput("name")]).slice(0, 8)}`;
+  const earlier = notesIn(findOurs(hub, await rereadAfterFaults(() => listComments(hub, number)), poster)?.body);
+  const { record, config } = await runReview(hub, event, earlier);
 
-  const inputs: ReviewInputs = {
-    phase: "review",
-    base,
-    head,
-    intent: `${pull.title}\n\n${pull.body ?? ""}`.trim(),
-    floor: pull.labels.some(({ name }) => name === "risk:high") ? "high" : "low",
-    depth: pull.draft && config.review.on !== "always" ? "rules" : undefined,
-  };
-  const review = await withClone({ url: cloneUrl, token: await hub.token() }, { commits: [base, head] }, (repo) =>
-    runPhase(
-      firstJob("one-step", inputs, config),
-      createContext({ repo, config, cap: phaseCap(config, "review"), sandbox: true, log: hub.log }),
-    ),
-  );
+  // Read again: a review takes minutes, in which a finding may be dismissed or the summary deleted.
+  const { comments, threads, review } = await rereadAfterFaults(async () => {
+    const [comments, threads] = await Promise.all([listComments(hub, number), listThreads(hub, number)]);
+    const dismissals = await readDismissals(hub, { number, author: pull.user.login, comments, threads }, writers(hub));
+    return { comments, threads, review: applyDismissals(record, dismissals, config.merge.selfApprove) };
+  });
+  const summary = reviewMarkdown(review, {
+    origin: { issue: issueClosedBy(hub, pull), planned: false },
+    afterDismissal: ", and then run this job again",
+  });
   hub.log(reviewText(review));
-  await core.summary.addRaw(reviewMarkdown(review)).write();
+  await core.summary.addRaw(summary).write();
+  await keepSarif(review, poster);
 
   try {
-    await keepComment(hub, pull.number, await listComments(hub, pull.number), "review", reviewMarkdown(review));
-    await postReview(hub, pull.number, review, config.review.maxComments);
+    const text = withNotes(summary, record.notes.length > 0 ? record.notes : earlier);
+    await rereadAfterFaults(async (again) =>
+      keepComment(hub, number, again ? await listComments(hub, number) : comments, poster, text),
+    );
+    await postReview(hub, { pull: number, review, poster, threads, maxComments: config.review.maxComments });
   } catch (error) {
     if (statusOf(error) !== 403) throw error;
     core.notice(
@@ -65,16 +65,48 @@ export async function reviewPull(hub: Hub): Promise<void> {
     );
     annotate(review);
   }
-  if (passed(review)) return;
-  const keyless =
-    review.spend.requests === 0 && review.status !== "complete" && pull.head.repo?.id !== pull.base.repo?.id;
-  const why = keyless
-    ? "A fork's pull request gets no model key, so only the rules ran. The App or the workflows can review it."
-    : review.error;
-  core.setFailed(printable(`${reviewVerdict(review)}. ${why ?? ""}`));
+  if (!passed(review))
+    core.setFailed(printable(`${reviewVerdict(review)}. ${whyKeyless(pull, review) ?? review.error ?? ""}`));
 }
 
-function annotate({ findings }: ReviewRecord): void {
+async function runReview(hub: Hub, { pull_request: pull, repository }: PullEvent, notes: Note[]) {
+  const head = pull.head.sha;
+  const [base, intent] = await rereadAfterFaults(() =>
+    Promise.all([findMergeBase(hub, pull.base.ref, head), readIntent(hub, pull)]),
+  );
+  const commits = [base, head, `refs/heads/${repository.default_branch}:${POLICY_REF}`];
+  return withClone({ url: repository.clone_url, token: await hub.token() }, { commits }, async (repo) => {
+    const config = await readConfig(committedText(repo, POLICY_REF));
+    const inputs: ReviewInputs = {
+      phase: "review",
+      base,
+      head,
+      intent,
+      notes,
+      floor: pull.labels.some(({ name }) => name === "risk:high") ? "high" : "low",
+      depth: pull.draft && config.review.on !== "always" ? "rules" : undefined,
+    };
+    const phaseContext = createContext({ repo, config, cap: phaseCap(config, "review"), sandbox: true, log: hub.log });
+    return { config, record: await runPhase(firstJob("one-step", inputs, config), phaseContext) };
+  });
+}
+
+/** For a later step to upload, where Code Scanning refuses it. */
+async function keepSarif(review: OpenReview, poster: string): Promise<void> {
+  const file = path.join(process.env.RUNNER_TEMP ?? tmpdir(), `pullproof-${poster}.sarif`);
+  await writeFile(file, JSON.stringify(toSarif(review, poster)));
+  core.setOutput("sarif", file);
+}
+
+function whyKeyless({ user, head, base }: PullEvent["pull_request"], { reviewers, spend, status }: OpenReview) {
+  if (status === "complete" || spend.requests > 0 || reviewers.length > 0) return undefined;
+  if (user.login === "dependabot[bot]")
+    return "Dependabot's pull requests get no Actions secrets, so only the rules ran. Add the model key as a Dependabot secret too.";
+  if (head.repo?.id === base.repo?.id) return undefined;
+  return "A fork's pull request gets no model key, so only the rules ran. The App or the workflows can review it.";
+}
+
+function annotate({ findings }: OpenReview): void {
   const levels = { critical: core.error, warning: core.warning, note: core.notice };
   for (const { severity, title, body, path, line, endLine } of findings) {
     levels[severity](printable(body), { title: printable(title), file: printable(path), startLine: line, endLine });

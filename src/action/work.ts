@@ -8,7 +8,7 @@ import { UserError } from "../core/errors.ts";
 import { RETRY } from "../core/progress.ts";
 import { passed } from "../core/record.ts";
 import { findAssignment } from "../github/assignment.ts";
-import type { Hub } from "../github/hub.ts";
+import { type Hub, rereadAfterFaults } from "../github/hub.ts";
 import { artifactName, BUNDLE_FILE, RECORD_FILE, ticketSchema } from "../github/names.ts";
 import { createContext } from "../phases/context.ts";
 import { failedRecord, runPhase } from "../phases/run.ts";
@@ -23,12 +23,14 @@ export async function work(hub: Hub): Promise<void> {
   if (context.eventName !== "repository_dispatch" || !ticket)
     throw new UserError('Mode "work" runs only when Pullproof dispatches it.');
   if (context.runAttempt > 1) throw new UserError(`A re-run counts for nothing. Comment ${RETRY} instead.`);
-  const assignment = await findAssignment(hub, ticket);
+  const assignment = await rereadAfterFaults(() => findAssignment(hub, ticket));
   if (!assignment) return hub.log("Nothing to do: this job is out of date, or done already.");
 
   const { job, cap, policy } = assignment;
   const sandbox = getBooleanInput("sandbox");
-  if (sandbox && (job.phase === "build" || job.phase === "check")) await installSandbox(hub);
+  // A review can do without running code, so it never does so unguarded beside the model keys.
+  if (job.phase === "review") job.mayRun &&= sandbox;
+  if (sandbox && (job.phase === "review" ? job.mayRun : job.phase !== "plan")) await installSandbox(hub);
   const folder = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "record-"));
   const remote = { url: policy.cloneUrl, token: await hub.token() };
 

@@ -7,6 +7,7 @@ export const EVENTS = [
   "issue_comment",
   "pull_request",
   "pull_request_review",
+  "pull_request_review_comment",
   "check_run.completed",
   "status",
   "push",

@@ -2,6 +2,7 @@ import { Probot, ProbotOctokit, Server } from "probot";
 import { messageOf, UserError } from "../core/errors.ts";
 import { control, type Wake } from "../github/controller.ts";
 import { type Hub, PAGE, pinApiVersion } from "../github/hub.ts";
+import { printable } from "../report/terminal.ts";
 import { EVENTS, wakeFor } from "./events.ts";
 import { WakeQueue } from "./queue.ts";
 
@@ -43,10 +44,13 @@ export async function serve({ host, port, ...credentials }: AppSettings): Promis
       const handle = async (folded: Wake) => {
         const api = await probot.auth(installation);
         const token = async () => ((await api.auth({ type: "installation" })) as { token: string }).token;
-        await control({ api, at, token, login, appId: credentials.appId, log: (line) => log.info(line) }, folded);
+        await control(
+          { api, at, token, login, appId: credentials.appId, log: (line) => log.info(printable(line)) },
+          folded,
+        );
       };
       queue.add(`${at.owner}/${at.repo}`, what, (folded) =>
-        handle(folded).catch((error) => log.error(messageOf(error))),
+        handle(folded).catch((error) => log.error(printable(messageOf(error)))),
       );
     }
 

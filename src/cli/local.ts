@@ -4,8 +4,8 @@ import type { Config } from "../core/config.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { defaultConfig, parseConfig } from "../core/parse-config.ts";
 import { findCommit, openRepo, resolveCommit } from "../repo/commits.ts";
-import { findConfigFile } from "../repo/config-file.ts";
-import { type Repo, tryGit } from "../repo/git.ts";
+import { committedText, findConfigFile } from "../repo/config-file.ts";
+import type { Repo } from "../repo/git.ts";
 import { printable } from "../report/terminal.ts";
 
 const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
@@ -49,13 +49,8 @@ async function givenConfig(file: string): Promise<Config> {
 
 /** A change cannot loosen the rules that it is judged by. */
 async function baseConfig(repo: Repo, baseTip: string): Promise<Config> {
-  // Not `Tree.read`, for which a file that is not text does not exist: the defaults would then apply in silence.
-  const readCommitted = async (name: string) => {
-    const { failed, stdout } = await tryGit(repo, ["cat-file", "blob", `${baseTip}:${name}`]);
-    return failed ? undefined : stdout;
-  };
   const [committed, working] = await Promise.all([
-    findConfigFile(readCommitted),
+    findConfigFile(committedText(repo, baseTip)),
     findConfigFile((name) => readFile(path.join(repo.dir, name), "utf8").catch(() => undefined)),
   ]);
   if (working && working.text.replaceAll("\r", "") !== committed?.text.replaceAll("\r", "")) {

@@ -28,6 +28,7 @@ program
   .description("review a change; without --head, the working tree")
   .addOption(options.base())
   .option("--head <ref>", "the commit to review")
+  .addOption(new Option("--pr <number>", "fetch and review a pull request; posts nothing").conflicts(["base", "head"]))
   .addOption(new Option("--tier <tier>", "review at this depth, whatever the risk").choices(["low", "medium", "high"]))
   .option("--no-models", "run the rules alone")
   .addOption(options.model())

@@ -24,6 +24,7 @@ const formats = {
 interface Flags {
   base?: string;
   head?: string;
+  pr?: string;
   tier?: Tier;
   models: boolean;
   model?: string[];
@@ -32,7 +33,9 @@ interface Flags {
   output?: string;
 }
 
-export async function review(flags: Flags): Promise<number> {
+export async function review(given: Flags): Promise<number> {
+  const pull = given.pr === undefined ? undefined : await (await import("./pull-change.ts")).fetchPull(given.pr);
+  const flags = pull ? { ...given, base: pull.base, head: pull.head } : given;
   const local = await openLocal(flags);
   const { repo, baseTip, config } = local;
   const commit = await resolveCommit(repo, flags.head ?? "HEAD");
@@ -56,7 +59,7 @@ export async function review(flags: Flags): Promise<number> {
     phase: "review",
     base,
     head,
-    intent,
+    intent: pull?.intent ?? intent,
     floor: "low",
     depth: flags.models ? flags.tier : "rules",
   };

@@ -1,3 +1,7 @@
+import { clip, oneLine } from "./text.ts";
+
+const MAX_REASON = 300;
+
 const names = ["approve", "merge", "review", "retry", "cancel"] as const;
 
 export interface Command {
@@ -6,12 +10,28 @@ export interface Command {
 }
 
 /** Only a comment's first line can be a command, so text that quotes or explains one starts nothing. */
-export function parseCommand(comment: string): Command | undefined {
+function commandWords(comment: string): string[] {
   const [firstLine = ""] = comment.replace(/^\s*\n/, "").split("\n", 1);
-  if (/^( {4}|\t)/.test(firstLine)) return undefined;
-  const [prefix, word, argument = ""] = firstLine.trim().toLowerCase().split(/\s+/);
+  if (/^( {4}|\t)/.test(firstLine)) return [];
+  const [prefix, ...words] = firstLine.trim().toLowerCase().split(/\s+/);
+  return prefix === "/pullproof" ? words : [];
+}
+
+export function parseCommand(comment: string): Command | undefined {
+  const [word, argument = ""] = commandWords(comment);
   const name = names.find((known) => known === word);
-  return prefix === "/pullproof" && name ? { name, argument } : undefined;
+  return name && { name, argument };
+}
+
+/** `/pullproof dismiss [finding id] <reason>`. The reason may run on over further lines. */
+export function parseDismissal(comment: string): { finding?: string; reason: string } | undefined {
+  const [word, argument = ""] = commandWords(comment);
+  if (word !== "dismiss") return undefined;
+  const [, finding] = /^`?([0-9a-f]{12})`?[:,]?$/.exec(argument) ?? [];
+  const words = oneLine(comment)
+    .split(" ")
+    .slice(finding ? 3 : 2);
+  return { finding, reason: clip(words.join(" "), MAX_REASON) };
 }
 
 /** Whether a command names this commit or plan, by its short id or a longer one. */

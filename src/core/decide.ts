@@ -1,11 +1,13 @@
 import { namesId } from "./command.ts";
 import type { Cost } from "./cost.ts";
+import { applyDismissals } from "./dismissal.ts";
 import type { Change, Facts, Pull, Reason, Task } from "./facts.ts";
 import { type Evidence, type Gate, gate, reliesOnOwnCi } from "./gate.ts";
 import type { BuildInputs, Inputs, Job } from "./job.ts";
 import { needsApprovalToPush } from "./paths.ts";
 import { type Progress, RETRY, retryAskedSince, track } from "./progress.ts";
-import { type BuildRecord, failedCommands, type Plan, type PlanRecord, passed, type ReviewRecord } from "./record.ts";
+import { type BuildRecord, failedCommands, type Plan, type PlanRecord, passed } from "./record.ts";
+import { keepBlockers, reviewInputs, whyNotReviewed } from "./review-order.ts";
 import { count, digest, listSome, shortId } from "./text.ts";
 
 export type Step =
@@ -125,41 +127,26 @@ function build(facts: Facts, decision: Decision, planned: Planned, order: BuildO
 }
 
 /** Checks and reviews the head side by side. Returns whether both have ended. */
-function gatherEvidence(facts: Facts, { head, mergeBase: base }: Change, decision: Decision): boolean {
-  const { pull } = facts;
+function gatherEvidence(facts: Facts, change: Change, decision: Decision): boolean {
+  const { pull, config, dismissals = [] } = facts;
   const unasked = pull && whyNotReviewed(facts, pull);
   if (unasked) {
     hold(decision, {
       state: "wait",
-      text: `Not reviewed: ${unasked}.`,
+      text: `Not reviewed by a model: ${unasked}.`,
       remedy: "A writer can ask for it.",
       command: "/pullproof review",
     });
-    return false;
+    if (config.review.on === "request") return false;
   }
-  const check = reliesOnOwnCi(facts) ? undefined : pursue(facts, decision, { phase: "check", base, head });
-  const floor = pull?.labels.includes("risk:high") ? "high" : (decision.plan?.risk.tier ?? "low");
-  const { title, body } = decision.plan?.task ?? pull ?? { title: "", body: "" };
-  const review = pursue(facts, decision, { phase: "review", base, head, floor, intent: `${title}\n\n${body}`.trim() });
+  const { head, mergeBase: base } = change;
+  const check = unasked || reliesOnOwnCi(facts) ? undefined : pursue(facts, decision, { phase: "check", base, head });
+  const inputs = reviewInputs(facts, change, decision.plan);
+  const review = pursue(facts, decision, unasked ? { ...inputs, depth: "rules" as const, mayRun: false } : inputs);
   decision.check = check?.record;
-  decision.review = review.record && keepBlockers(review.record, review.earlier);
+  decision.review =
+    review.record && applyDismissals(keepBlockers(review.record, review.earlier), dismissals, config.merge.selfApprove);
   return check?.state === "ended" && review.state === "ended";
-}
-
-function whyNotReviewed({ task, config, commands }: Facts, pull: Pull): string | undefined {
-  if (task || commands.some(({ name }) => name === "review" || name === "merge")) return undefined;
-  if (!pull.authorIsWriter) return "the author is not a person with write access";
-  if (config.review.on === "request") return "review.on is request";
-  return pull.draft && config.review.on === "ready" ? "this is a draft" : undefined;
-}
-
-/** A blocking finding on unchanged code outlives a retry. */
-function keepBlockers(review: ReviewRecord, earlier: ReviewRecord[]): ReviewRecord {
-  const blockers = earlier.flatMap(({ findings }) => findings.filter(({ blocking }) => blocking));
-  return {
-    ...review,
-    findings: [...new Map([...review.findings, ...blockers].map((finding) => [finding.id, finding])).values()],
-  };
 }
 
 function repair(facts: Facts, change: Change, decision: Decision, planned: Planned): void {

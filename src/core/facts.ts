@@ -1,6 +1,7 @@
 import type { Command } from "./command.ts";
 import type { Config } from "./config.ts";
 import type { Cost } from "./cost.ts";
+import type { Dismissal } from "./dismissal.ts";
 import type { Phase, PhaseRecord } from "./record.ts";
 
 /** All that is known of one issue, pull request or local run. Times are ISO strings in UTC. */
@@ -16,6 +17,8 @@ export interface Facts {
   attempts: Attempt[];
   /** Unedited comments by writers, oldest first. */
   commands: GivenCommand[];
+  /** Those given on this pull request, after the recent ones from others. */
+  dismissals?: Dismissal[];
   /** By every subject in the repository, reservations included. */
   spentToday: Cost;
   /** Set while nothing may be started or merged. */
@@ -48,6 +51,7 @@ export interface Pull {
   body: string;
   author: string;
   authorIsWriter: boolean;
+  fromFork: boolean;
   draft: boolean;
   labels: string[];
   intoDefaultBranch: boolean;

@@ -7,6 +7,8 @@ export type Severity = (typeof severities)[number];
 
 export const findingSchema = z.object({
   id: z.string().regex(/^[0-9a-f]+$/),
+  /** The id that each of its lines would have alone. With them, a review that quotes an overlapping range finds it again. */
+  marks: z.array(z.string().regex(/^[0-9a-f]+$/)).optional(),
   category: z.string(),
   severity: z.enum(severities),
   standing: z.enum(["unverified", "confirmed", "reproduced"]),
@@ -34,6 +36,15 @@ export type Finding = z.infer<typeof findingSchema>;
 /** Leaves out wording and line numbers, so that the same fault keeps its id from one push to the next. */
 export function findingId(path: string, category: string, code: string): string {
   return digest([path, category, oneLine(code)]).slice(0, 12);
+}
+
+export function keysOf({ id, marks = [] }: Finding): string[] {
+  return [...new Set([id, ...marks])];
+}
+
+/** Whether this is the fault that an earlier review knew by one of `keys`: of one kind, on some of the same code. */
+export function isKnownBy(finding: Finding, keys: string[]): boolean {
+  return keysOf(finding).some((key) => keys.includes(key));
 }
 
 export function isAtLeast(severity: Severity, floor: Severity): boolean {

@@ -1,5 +1,6 @@
 import { namesId } from "./command.ts";
 import type { Config } from "./config.ts";
+import { describeDismissal, type OpenReview } from "./dismissal.ts";
 import type { Change, Facts, Pull, Reason, Signal } from "./facts.ts";
 import { RETRY } from "./progress.ts";
 import { type CheckRecord, describeRun, failedCommands, passed, type ReviewRecord } from "./record.ts";
@@ -10,7 +11,7 @@ export interface Evidence {
   check?: CheckRecord;
   /** The head, merged with the base's tip and tested. */
   retest?: CheckRecord;
-  review?: ReviewRecord;
+  review?: OpenReview;
 }
 
 export interface Gate {
@@ -132,7 +133,7 @@ function baseFresh({ mergeBase, baseTip }: Change, retest: CheckRecord | undefin
   return { state: "wait", text: `The base moved to ${tip}.`, remedy };
 }
 
-function reviewClean(review: ReviewRecord | undefined, { head }: Change, pull: Pull | undefined): Reason {
+function reviewClean(review: OpenReview | undefined, { head }: Change, pull: Pull | undefined): Reason {
   const objectors = pull ? standingReviews(pull).filter(({ state }) => state === "CHANGES_REQUESTED") : [];
   if (objectors.length > 0) {
     const text = `${listSome(objectors.map(({ by }) => by))} requested changes.`;
@@ -147,7 +148,7 @@ function reviewClean(review: ReviewRecord | undefined, { head }: Change, pull: P
     return {
       state: "fail",
       text: `The review has ${count(blockers.length, "blocking finding")}.`,
-      remedy: "Push a fix.",
+      remedy: pull ? "Push a fix, or have a writer dismiss what is not a fault." : "Push a fix.",
       children,
     };
   }
@@ -156,7 +157,12 @@ function reviewClean(review: ReviewRecord | undefined, { head }: Change, pull: P
   }
   if (!review.fullDepth) return { state: "wait", text: "The review was shallower than this change's risk asks for." };
   const depth = `${review.risk.tier} risk, ${count(review.reviewers.length, "reviewer")}`;
-  return { state: "pass", text: `A complete review of ${shortId(head)} (${depth}) has no blocking finding.` };
+  const { dismissed = [] } = review;
+  return {
+    state: "pass",
+    text: `A complete review of ${shortId(head)} (${depth}) has no ${dismissed.length > 0 ? "open " : ""}blocking finding.`,
+    children: dismissed.map((item) => ({ state: "skip", text: describeDismissal(item) })),
+  };
 }
 
 /** A plain comment leaves a person's earlier verdict in place. */

@@ -40,7 +40,7 @@ export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["ph
       hold: { state: "fail", text: `The ${phase} run left no record.`, remedy, command: RETRY },
     };
   }
-  const allowed = allowance(facts, phase);
+  const allowed = allowance(facts, inputs);
   if ("text" in allowed) return { state: "held", hold: allowed, earlier };
   return { state: "due", job: { ...inputs, key: `${prefix}-${tries.length + 1}` }, cap: allowed, earlier };
 }
@@ -50,8 +50,9 @@ function isFinal(record: PhaseRecord): boolean {
   return passed(record) || (record.phase === "review" && record.status === "complete");
 }
 
-function allowance({ config, attempts, spentToday }: Facts, phase: Phase): Cost | Reason {
-  if (phase === "check") return FREE;
+function allowance({ config, attempts, spentToday }: Facts, inputs: Inputs): Cost | Reason {
+  const { phase } = inputs;
+  if (phase === "check" || (phase === "review" && inputs.depth === "rules")) return FREE;
   const wanted = phaseCap(config, phase);
   const spent = sumCosts(attempts.map(({ cost }) => cost));
   const cap = lesser(wanted, sumCosts([limitOf(config, "issue"), scale(spent, -1)]));

@@ -32,3 +32,11 @@ export function listSome(items: string[], limit = 5): string {
   const rest = items.length - limit;
   return items.slice(0, limit).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
+
+/** Stops GitHub from acting on text: no mention, link or reference (so no issue is closed), and no skipping of CI. */
+export function inert(text: string): string {
+  return text.replace(
+    /@(?!\u200B)|#(?=\d)|GH-(?=\d)|:(?=\/\/)|www(?=\.)|\[(?=(skip|no|ci|actions) (ci|actions|skip))|skip(?=-checks)/gi,
+    "$&\u200B",
+  );
+}

@@ -1,7 +1,9 @@
 import { type Cost, lesser, phaseCap } from "../core/cost.ts";
 import { decide } from "../core/decide.ts";
 import type { Job } from "../core/job.ts";
+import { lastNotes } from "./attempts.ts";
 import type { Hub } from "./hub.ts";
+import { readIntent } from "./intent.ts";
 import type { Ticket } from "./names.ts";
 import type { Policy } from "./policy.ts";
 import { takeSnapshot } from "./snapshot.ts";
@@ -14,9 +16,16 @@ export interface Assignment {
 
 /** A worker trusts nothing in its dispatch: it decides afresh, and finds no job if the key is stale or done. */
 export async function findAssignment(hub: Hub, { phase, subject, key }: Ticket): Promise<Assignment | undefined> {
-  const { facts, policy } = await takeSnapshot(hub, subject);
+  const { facts, policy, entry } = await takeSnapshot(hub, subject);
   const job = facts && decide(facts).running.find((running) => running.key === key && running.phase === phase);
   const reserved = facts?.attempts.find((attempt) => attempt.key === key);
   if (!job || !reserved) return undefined;
-  return { job, policy, cap: lesser(reserved.cost, phaseCap(policy.config, phase)) };
+  const cap = lesser(reserved.cost, phaseCap(policy.config, phase));
+  if (job.phase !== "review" || job.depth === "rules") return { job, policy, cap };
+  // Neither bears on the key, so the controller is spared reading them.
+  const [notes, intent] = await Promise.all([
+    lastNotes(hub, subject, entry?.attempts ?? []),
+    facts?.pull && !facts.task ? readIntent(hub, facts.pull) : job.intent,
+  ]);
+  return { job: { ...job, notes, intent }, policy, cap };
 }

@@ -1,5 +1,6 @@
 import { costOf } from "../core/cost.ts";
 import type { Attempt } from "../core/facts.ts";
+import type { Note } from "../core/note.ts";
 import type { PhaseRecord } from "../core/record.ts";
 import { type Hub, PAGE } from "./hub.ts";
 import type { LedgerAttempt } from "./ledger.ts";
@@ -9,6 +10,7 @@ import { isRunFor, type Run, readRun, readRunById } from "./records.ts";
 /** Covers both the time that GitHub takes to list a dispatched run and the gap between its clock and ours. */
 const GRACE_MS = 10 * 60_000;
 const CACHED_RECORDS = 200;
+const REVIEWS_SEARCHED = 3;
 
 /** Verified records by run. A finished job's first attempt never changes. */
 const verified = new Map<string, PhaseRecord>();
@@ -59,12 +61,27 @@ export function loadAttempts(
       const known = { phase, key, cost, retryMark, url: end?.run?.url };
       if (!end?.recorded || !end.run) return { ...known, state: end ? "lost" : "running" };
       if (phase !== "plan" && madeOn !== head) return { ...known, state: "recorded" };
-      const record = verified.get(cacheKey(hub, end.run.id, key));
-      if (record) return { ...known, state: "recorded", record };
-      const result = await readRunById(hub, end.run.id, { phase, subject, key });
-      if (result.state !== "recorded") return { ...known, state: "lost" };
-      remember(hub, end.run.id, result.record);
-      return { ...known, state: "recorded", record: result.record };
+      const record = await verifiedRecord(hub, end.run.id, { phase, subject, key });
+      return { ...known, state: record ? "recorded" : "lost", record };
     }),
   );
+}
+
+/** The newest notes that a review of this subject left, on whatever commit. A run that failed early leaves none. */
+export async function lastNotes(hub: Hub, subject: number, attempts: LedgerAttempt[]): Promise<Note[]> {
+  const reviews = attempts.filter(({ phase, end }) => phase === "review" && end?.recorded);
+  for (const { phase, key, end } of reviews.slice(-REVIEWS_SEARCHED).reverse()) {
+    const record = end?.run && (await verifiedRecord(hub, end.run.id, { phase, subject, key }));
+    if (record?.phase === "review" && record.notes.length > 0) return record.notes;
+  }
+  return [];
+}
+
+async function verifiedRecord(hub: Hub, runId: number, ticket: Ticket): Promise<PhaseRecord | undefined> {
+  const cached = verified.get(cacheKey(hub, runId, ticket.key));
+  if (cached) return cached;
+  const result = await readRunById(hub, runId, ticket);
+  if (result.state !== "recorded") return undefined;
+  remember(hub, runId, result.record);
+  return result.record;
 }

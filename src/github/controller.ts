@@ -1,19 +1,21 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Decision, decide } from "../core/decide.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
 import { newestRetry, RETRY } from "../core/progress.ts";
-import { shortId } from "../core/text.ts";
+import { digest, shortId } from "../core/text.ts";
 import { issueStatus, pullSummary } from "../report/run-comments.ts";
-import { type Hub, statusOf } from "./hub.ts";
+import { keepComment } from "./comments.ts";
+import { nextPointers } from "./dismissals.ts";
+import { type Hub, rereadAfterFaults, statusOf } from "./hub.ts";
+import { issueClosedBy } from "./intent.ts";
 import { type Entry, readLedger, saveEntry } from "./ledger.ts";
-import { keepComment, postReview } from "./posting.ts";
+import { postReview } from "./posting.ts";
 import { publishGate } from "./publish-gate.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { commitBuild, dispatch, merge, openPull, requireWorkWorkflow } from "./steps.ts";
 
 const MAX_PASSES = 8;
-const MAX_FAULTS = 2;
+const GATE_POSTER = "gate";
 
 export interface Wake {
   /** Issues and pull requests that an event named. */
@@ -39,20 +41,14 @@ export async function control(hub: Hub, { numbers, also }: Wake): Promise<void> 
 /** Reads afresh and goes on after each of its own writes, since no event may come of them. */
 async function reconcile(hub: Hub, number: number, handled: Set<number>): Promise<void> {
   let subject = number;
-  for (let pass = 0, faults = 0; pass < MAX_PASSES; pass++) {
-    try {
-      const snapshot = await takeSnapshot(hub, subject);
-      ({ subject } = snapshot);
-      const { facts, ledger, entry } = snapshot;
-      handled.add(subject).add(facts?.pull?.number ?? subject);
-      if (facts && entry ? await act(hub, snapshot, facts, entry) : await saveEntry(hub, ledger, subject, entry))
-        return;
-    } catch (error) {
-      // A write may have landed despite the fault, so the remedy is a new pass and never a plain resend.
-      if ((statusOf(error) ?? 0) < 500 || ++faults > MAX_FAULTS) throw error;
-      await sleep(500 * faults);
-    }
-  }
+  const isDone = async () => {
+    const snapshot = await takeSnapshot(hub, subject);
+    ({ subject } = snapshot);
+    const { facts, ledger, entry } = snapshot;
+    handled.add(subject).add(facts?.pull?.number ?? subject);
+    return facts && entry ? act(hub, snapshot, facts, entry) : saveEntry(hub, ledger, subject, entry);
+  };
+  for (let pass = 0; pass < MAX_PASSES; pass++) if (await rereadAfterFaults(isDone)) return;
   throw new UserError(`It kept changing over ${MAX_PASSES} passes. The next event takes it up again.`);
 }
 
@@ -64,10 +60,14 @@ async function act(hub: Hub, snapshot: Snapshot, facts: Facts, entry: Entry): Pr
   const refuse = (error: unknown) => noteRefusal(hub, subject, decision, error);
   if (decision.steps.some(({ kind }) => kind === "run")) await requireWorkWorkflow(hub, policy).catch(refuse);
 
-  if (facts.pull && review && entry.posted !== review.key)
-    await postReview(hub, facts.pull.number, review, facts.config.review.maxComments);
-  // Reserving comes before dispatching, so that no two controllers start one job and none starts it unpaid.
-  if (!(await saveEntry(hub, ledger, subject, nextEntry(entry, facts, decision)))) return false;
+  const next = nextEntry(entry, facts, decision);
+  // Saving comes first, so that no two controllers start one job or post one review, and none starts a job unpaid.
+  if (!(await saveEntry(hub, ledger, subject, next, nextPointers(ledger.dismissals, facts.dismissals ?? []))))
+    return false;
+  if (facts.pull && review && entry.posted !== next?.posted) {
+    const { maxComments } = facts.config.review;
+    await postReview(hub, { pull: facts.pull.number, review, maxComments, poster: GATE_POSTER });
+  }
   if (gate && shown) await publishGate(hub, decision, gate, shown);
 
   let mergedAs: string | undefined;
@@ -90,8 +90,11 @@ async function act(hub: Hub, snapshot: Snapshot, facts: Facts, entry: Entry): Pr
 
   const { issueComments, pullComments = [] } = snapshot;
   if (issueComments) await keepComment(hub, subject, issueComments, "status", issueStatus(facts, decision));
-  if (facts.pull && gate)
-    await keepComment(hub, facts.pull.number, pullComments, "summary", pullSummary(facts, decision, gate, mergedAs));
+  if (facts.pull && gate) {
+    const origin = { issue: facts.task ? subject : issueClosedBy(hub, facts.pull), planned: facts.task !== undefined };
+    const summary = pullSummary(facts, decision, gate, { origin, mergedAs });
+    await keepComment(hub, facts.pull.number, pullComments, "summary", summary);
+  }
   return mergedAs === undefined;
 }
 
@@ -120,12 +123,15 @@ function nextEntry(entry: Entry, facts: Facts, { steps, gate, review }: Decision
     })),
   ];
   if (attempts.length === 0 && !entry.task) return undefined;
+  // Where only the rules ran, no result of CI can open the gate.
   const awaitsCi =
-    gate !== undefined && [gate.conditions.tests, gate.conditions.signals].some(({ state }) => state !== "pass");
+    gate !== undefined &&
+    review?.fullDepth !== false &&
+    [gate.conditions.tests, gate.conditions.signals].some(({ state }) => state !== "pass");
   return {
     ...entry,
     attempts,
-    posted: review?.key ?? entry.posted,
+    posted: review ? digest([review.key, review.findings.map(({ id }) => id)]) : entry.posted,
     watch: steps.length > 0 || awaitsCi || attempts.some(({ end }) => !end),
   };
 }

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
 
-export type Api = Pick<Octokit, "rest" | "paginate" | "hook">;
+export type Api = Pick<Octokit, "rest" | "paginate" | "graphql" | "hook">;
 
 /** One repository on GitHub, as seen by the App, a workflow or a person at a terminal. */
 export interface Hub {
@@ -16,6 +17,8 @@ export interface Hub {
   log(line: string): void;
 }
 
+const MAX_FAULTS = 2;
+
 export const PAGE = { per_page: 100 };
 
 /** An Octokit plugin. Without the header, GitHub picks the version. */
@@ -27,6 +30,23 @@ export function pinApiVersion({ hook }: Pick<Api, "hook">): void {
 
 export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
+}
+
+/** Whether GitHub answered with an error. GraphQL's come in a reply of status 200. */
+export function isRefusal(error: unknown): boolean {
+  return statusOf(error) !== undefined || (error instanceof Error && error.name === "GraphqlResponseError");
+}
+
+/** A write may have landed despite a server fault, so when `act` runs `again` it must read before it writes. */
+export async function rereadAfterFaults<T>(act: (again: boolean) => Promise<T>): Promise<T> {
+  for (let faults = 0; ; faults++) {
+    try {
+      return await act(faults > 0);
+    } catch (error) {
+      if ((statusOf(error) ?? 0) < 500 || faults === MAX_FAULTS) throw error;
+      await sleep(500 * (faults + 1));
+    }
+  }
 }
 
 /** The reply's data, or undefined if GitHub answers with one of `statuses`. */

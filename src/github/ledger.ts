@@ -31,7 +31,7 @@ const entrySchema = z.object({
     })
     .optional(),
   attempts: z.array(attemptSchema),
-  /** The key of the last review whose inline comments and SARIF went out. */
+  /** Digests the last review whose inline comments and SARIF went out, and what was dismissed of it. */
   posted: z.string().optional(),
   /** Whether it awaits something that would not mark the issue or pull request as updated. */
   watch: z.boolean(),
@@ -41,6 +41,8 @@ const ledgerSchema = z.object({
   format: z.literal(1),
   spent: z.object({ day: z.string(), cost: costSchema }),
   subjects: z.record(z.string().regex(/^\d+$/), entrySchema),
+  /** Where to look for the dismissals of the last 30 days. They outlive their subjects. */
+  dismissals: z.array(z.object({ pull: z.int(), keys: z.array(z.string()), at: z.iso.datetime() })).default([]),
 });
 
 export type LedgerAttempt = z.infer<typeof attemptSchema>;
@@ -53,7 +55,7 @@ export interface Ledger extends z.infer<typeof ledgerSchema> {
 
 export async function readLedger(hub: Hub): Promise<Ledger> {
   const commit = await readRef(hub, REF);
-  if (!commit) return { format: 1, spent: { day: "", cost: FREE }, subjects: {} };
+  if (!commit) return { format: 1, spent: { day: "", cost: FREE }, subjects: {}, dismissals: [] };
   const text = await readFile(hub, FILE, commit);
   try {
     return { ...ledgerSchema.parse(JSON.parse(text ?? "")), commit };
@@ -84,13 +86,14 @@ export async function saveEntry(
   ledger: Ledger,
   subject: number,
   entry: Entry | undefined,
+  dismissals = ledger.dismissals,
 ): Promise<boolean> {
   const { commit: parent, ...stored } = ledger;
   const subjects = { ...stored.subjects, [subject]: entry };
   const asStored = (value: unknown) => JSON.parse(JSON.stringify(value));
-  if (isDeepStrictEqual(asStored(subjects), stored.subjects)) return true;
+  if (isDeepStrictEqual(asStored([subjects, dismissals]), [stored.subjects, stored.dismissals])) return true;
 
-  const content = JSON.stringify({ ...stored, spent: spentToday(ledger, subject, entry), subjects });
+  const content = JSON.stringify({ ...stored, spent: spentToday(ledger, subject, entry), subjects, dismissals });
   const { data: tree } = await api.rest.git.createTree({
     ...at,
     tree: [{ path: FILE, mode: "100644", type: "blob", content }],

@@ -1,7 +1,7 @@
 import { parseCommand } from "../core/command.ts";
 import type { GivenCommand } from "../core/facts.ts";
+import type { Comment } from "./comments.ts";
 import { dataUnless, type Hub } from "./hub.ts";
-import type { Comment } from "./posting.ts";
 
 type User = { login: string; type?: string } | null | undefined;
 export type IsWriter = (user: User) => Promise<boolean>;
@@ -27,9 +27,13 @@ export async function byWriters<T extends { user: User }>(items: T[], isWriter: 
 }
 
 /** Any writer can edit another's comment, so an edited one says nothing. */
+export function isUnedited({ created_at, updated_at }: Comment): boolean {
+  return created_at === updated_at;
+}
+
 export async function readCommands(comments: Comment[], isWriter: IsWriter): Promise<GivenCommand[]> {
-  const given = comments.flatMap(({ id, user, body, created_at, updated_at }) => {
-    const command = created_at === updated_at ? parseCommand(body ?? "") : undefined;
+  const given = comments.filter(isUnedited).flatMap(({ id, user, body, created_at }) => {
+    const command = parseCommand(body ?? "");
     return command && user ? [{ user, command: { ...command, id, by: user.login, at: created_at } }] : [];
   });
   return (await byWriters(given, isWriter)).map(({ command }) => command).sort((a, b) => a.id - b.id);

@@ -1,86 +1,76 @@
 import { gzipSync } from "node:zlib";
+import type { OpenReview } from "../core/dismissal.ts";
 import { messageOf } from "../core/errors.ts";
-import type { ReviewRecord } from "../core/record.ts";
+import { isKnownBy } from "../core/finding.ts";
 import { count, shortId } from "../core/text.ts";
-import { marker } from "../report/markdown.ts";
-import { findingMarker, inlineComment, inlineFindings } from "../report/review-comment.ts";
+import { inlineComment, inlineFindings } from "../report/inline-comment.ts";
 import { toSarif } from "../report/sarif.ts";
-import { type Api, type Hub, PAGE, statusOf } from "./hub.ts";
+import { type Hub, isRefusal, rereadAfterFaults } from "./hub.ts";
+import { listThreads, resolveThreads, type Thread } from "./threads.ts";
 
-export type Comment = Awaited<ReturnType<Api["rest"]["issues"]["listComments"]>>["data"][number];
-
-export function listComments({ api, at }: Hub, issue_number: number): Promise<Comment[]> {
-  return api.paginate(api.rest.issues.listComments, { ...at, ...PAGE, issue_number });
+interface Posting {
+  pull: number;
+  review: OpenReview;
+  maxComments: number;
+  /** Tells apart the jobs that comment as one bot. Each closes only its own threads and alerts. */
+  poster: string;
+  /** If they were just read. */
+  threads?: Thread[];
 }
 
-/** Anyone can copy a marker, so a comment is ours only if we also wrote it. */
-function isOurs(
-  { login }: Hub,
-  { user, body }: { user: { login: string } | null; body?: string },
-  start: string,
-): boolean {
-  return user?.login === login && body?.startsWith(start) === true;
+/** Everything but the summary. Safe to repeat. A refusal loses nothing, since the summary has every finding. */
+export async function postReview(hub: Hub, posting: Posting): Promise<void> {
+  const { pull } = posting;
+  const attempt = (what: string, post: (again: boolean) => Promise<void>) =>
+    rereadAfterFaults(post).catch((error) => {
+      if (!isRefusal(error)) throw error;
+      hub.log(`GitHub refused ${what}, and the verdict stands without it: ${messageOf(error)}`);
+    });
+  const threads = posting.threads ?? (await rereadAfterFaults(() => listThreads(hub, pull)));
+  await attempt("the inline review", async (again) =>
+    postInline(hub, posting, again ? await listThreads(hub, pull) : threads),
+  );
+  await attempt("the SARIF upload", () => uploadSarif(hub, posting));
+  await attempt("to resolve a thread, which takes contents: write", () =>
+    resolveThreads(hub, pull, settledThreads(hub, posting, threads)),
+  );
 }
 
-/** Keeps one comment of this name, edited in place. */
-export async function keepComment(
-  hub: Hub,
-  issue_number: number,
-  comments: Comment[],
-  name: string,
-  text: string,
-): Promise<void> {
-  const { api, at } = hub;
-  const body = `${marker(name)}\n${text}`;
-  const existing = comments.find((comment) => isOurs(hub, comment, marker(name)));
-  if (!existing) await api.rest.issues.createComment({ ...at, issue_number, body });
-  else if (existing.body !== body) await api.rest.issues.updateComment({ ...at, comment_id: existing.id, body });
+/** Only such a review shows that what it leaves out is gone. */
+function isWhole({ status, fullDepth }: OpenReview): boolean {
+  return status === "complete" && fullDepth;
 }
 
-/** Posts the inline review and the SARIF. Safe to repeat. A refusal loses nothing, since the summary has every finding. */
-export async function postReview(
-  hub: Hub,
-  pull_number: number,
-  review: ReviewRecord,
-  maxComments: number,
-): Promise<void> {
-  const warnOn = (statuses: number[], what: string) => (error: unknown) => {
-    if (!statuses.includes(statusOf(error) ?? 0)) throw error;
-    hub.log(`GitHub refused the ${what}, and the verdict stands without it: ${messageOf(error)}`);
-  };
-  await Promise.all([
-    postInline(hub, pull_number, review, maxComments).catch(warnOn([422], "inline review")),
-    uploadSarif(hub, pull_number, review).catch(warnOn([400, 403, 404, 413], "SARIF upload")),
-  ]);
-}
-
-async function postInline(hub: Hub, pull_number: number, review: ReviewRecord, maxComments: number): Promise<void> {
-  const { api, at } = hub;
-  const wanted = inlineFindings(review, maxComments);
-  if (wanted.length === 0) return;
-  const posted = await api.paginate(api.rest.pulls.listReviewComments, { ...at, ...PAGE, pull_number });
-  const fresh = wanted.filter((finding) => !posted.some((comment) => isOurs(hub, comment, findingMarker(finding))));
+async function postInline(hub: Hub, { pull, review, maxComments, poster }: Posting, threads: Thread[]): Promise<void> {
+  const posted = threads.filter(({ root }) => root.user.login === hub.login).flatMap(({ keys }) => keys);
+  const fresh = inlineFindings(review, maxComments).filter((finding) => !isKnownBy(finding, posted));
   if (fresh.length === 0) return;
-  // COMMENT, because GitHub lets nobody request changes on their own pull request. The gate does the blocking.
-  const body = `${count(fresh.length, "new finding")} on ${shortId(review.head)}.`;
-  await api.rest.pulls.createReview({
-    ...at,
-    pull_number,
+  await hub.api.rest.pulls.createReview({
+    ...hub.at,
+    pull_number: pull,
     commit_id: review.head,
+    // GitHub lets nobody request changes on their own pull request. The gate does the blocking.
     event: "COMMENT",
-    body,
-    comments: fresh.map(inlineComment),
+    body: `${count(fresh.length, "new finding")} on ${shortId(review.head)}.`,
+    comments: fresh.map((finding) => inlineComment(finding, poster)),
   });
 }
 
-async function uploadSarif({ api, at }: Hub, pull_number: number, review: ReviewRecord): Promise<void> {
-  // An upload closes the alerts that it omits, which only a whole review may do.
-  if (review.status !== "complete" || !review.fullDepth) return;
-  const sarif = gzipSync(JSON.stringify(toSarif(review))).toString("base64");
-  await api.rest.codeScanning.uploadSarif({
-    ...at,
-    commit_sha: review.head,
-    ref: `refs/pull/${pull_number}/head`,
-    sarif,
+/** Our threads whose findings are dismissed or fixed. */
+function settledThreads({ login }: Hub, { review, poster }: Posting, threads: Thread[]): Thread[] {
+  const skipped = new Set(review.files.filter(({ state }) => state === "skipped").map(({ path }) => path));
+  return threads.filter(({ root, keys, poster: postedBy }) => {
+    if (root.user.login !== login || postedBy !== poster) return false;
+    if (review.findings.some((finding) => isKnownBy(finding, keys))) return false;
+    return (
+      review.dismissed?.some(({ finding }) => isKnownBy(finding, keys)) || (isWhole(review) && !skipped.has(root.path))
+    );
   });
+}
+
+async function uploadSarif({ api, at }: Hub, { pull, review, poster }: Posting): Promise<void> {
+  // An upload closes the alerts that it omits.
+  if (!isWhole(review)) return;
+  const sarif = gzipSync(JSON.stringify(toSarif(review, poster))).toString("base64");
+  await api.rest.codeScanning.uploadSarif({ ...at, commit_sha: review.head, ref: `refs/pull/${pull}/head`, sarif });
 }

@@ -29,7 +29,7 @@ export async function publishGate(
   }
 
   const { checkRun } = shown;
-  const output = { title, summary: clip(gateMarkdown(decision, gate), 20_000) };
+  const output = { title, summary: gateMarkdown(decision, gate) };
   const conclusion = state === "pending" ? undefined : state;
   if (
     checkRun?.output.title === title &&

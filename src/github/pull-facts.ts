@@ -13,6 +13,11 @@ export type PullData = Pick<Listed, "number" | "title" | "body" | "draft" | "use
   base: { ref: string; repo: { id: number } };
 };
 
+/** A deleted fork leaves no repository. */
+export function isFromFork({ head, base }: Pick<PullData, "head" | "base">): boolean {
+  return head.repo?.id !== base.repo.id;
+}
+
 export async function readPull(
   hub: Hub,
   data: PullData,
@@ -41,6 +46,7 @@ export async function readPull(
     body: data.body ?? "",
     author: data.user?.login ?? "",
     authorIsWriter,
+    fromFork: isFromFork(data),
     draft: data.draft ?? false,
     labels: data.labels.map(({ name }) => name),
     intoDefaultBranch,

@@ -1,13 +1,15 @@
 import type { Facts, Reason } from "../core/facts.ts";
 import { loadAttempts, settleAttempts } from "./attempts.ts";
+import { type Comment, listComments } from "./comments.ts";
+import { inheritedDismissals, readDismissals } from "./dismissals.ts";
 import { dataUnless, findMergeBase, type Hub, readRef } from "./hub.ts";
 import { authorise, type Issue, ourLabels, readLabelling } from "./label.ts";
 import { type Entry, type Ledger, readLedger, spentToday } from "./ledger.ts";
 import { type IsWriter, readCommands, writers } from "./people.ts";
 import { type Policy, readPolicy } from "./policy.ts";
-import { type Comment, listComments } from "./posting.ts";
-import { type PullData, readPull } from "./pull-facts.ts";
+import { isFromFork, type PullData, readPull } from "./pull-facts.ts";
 import type { ShownGate } from "./signals.ts";
+import { listThreads } from "./threads.ts";
 
 /** One subject as GitHub has it now. The subject of a pull request that we built is its issue. */
 export interface Snapshot {
@@ -40,7 +42,7 @@ export async function takeSnapshot(hub: Hub, number: number): Promise<Snapshot> 
   if (!issue.pull_request) return ofIssue(reading, issue);
 
   const { data } = await api.rest.pulls.get({ ...at, pull_number: number });
-  const isLocal = data.head.repo?.id === data.base.repo.id;
+  const isLocal = !isFromFork(data);
   const [builtFor] =
     Object.entries(ledger.subjects).find(([, { task }]) => isLocal && task?.branch === data.head.ref) ?? [];
   const origin = builtFor ? await getIssue(Number(builtFor)) : undefined;
@@ -56,7 +58,7 @@ async function ofPull(reading: Reading, data: PullData): Promise<Snapshot> {
   ]);
   const commands = await readCommands(pullComments, isWriter);
   return {
-    ...(await withAttempts(reading, ledger.subjects[subject] ?? NO_ENTRY, { ...about, commands })),
+    ...(await withAttempts(reading, ledger.subjects[subject] ?? NO_ENTRY, { ...about, commands }, pullComments)),
     pullComments,
     shown,
   };
@@ -98,7 +100,7 @@ async function ofIssue(reading: Reading, issue: Issue): Promise<Snapshot> {
     ? await readPull(hub, open, policy, isWriter)
     : { shown: undefined, change: await readBranchChange(reading, stored?.branch) };
   return {
-    ...(await withAttempts(reading, entry, { ...about, task, hold, commands })),
+    ...(await withAttempts(reading, entry, { ...about, task, hold, commands }, pullComments)),
     issueComments,
     pullComments,
     shown,
@@ -116,10 +118,12 @@ async function readBranchChange({ hub, policy }: Reading, branch: string | undef
 }
 
 async function withAttempts(
-  { hub, subject, policy, ledger }: Reading,
+  reading: Reading,
   stored: Entry,
   known: Pick<Facts, "task" | "change" | "pull" | "commands" | "hold">,
+  pullComments: Comment[],
 ): Promise<Snapshot> {
+  const { hub, subject, policy, ledger } = reading;
   const entry = { ...stored, attempts: await settleAttempts(hub, subject, stored.attempts) };
   const badConfig: Reason | undefined = policy.mistake
     ? { state: "fail", text: policy.mistake, remedy: `Correct it on ${policy.branch}.` }
@@ -132,5 +136,17 @@ async function withAttempts(
     attempts: await loadAttempts(hub, subject, entry.attempts, known.change?.head ?? known.task?.start),
     spentToday: spentToday(ledger, subject, entry).cost,
   };
+  facts.dismissals = await dismissalsFor(reading, facts, pullComments);
   return { subject, policy, ledger, entry, facts };
+}
+
+async function dismissalsFor({ hub, ledger, isWriter }: Reading, { pull, attempts }: Facts, comments: Comment[]) {
+  const findings = attempts.flatMap(({ record }) => (record?.phase === "review" ? record.findings : []));
+  if (!pull || findings.length === 0) return [];
+  const elsewhere = ledger.dismissals.filter((pointer) => pointer.pull !== pull.number);
+  const [inherited, threads] = await Promise.all([
+    inheritedDismissals(hub, elsewhere, findings, isWriter),
+    listThreads(hub, pull.number),
+  ]);
+  return [...inherited, ...(await readDismissals(hub, { ...pull, comments, threads }, isWriter))];
 }

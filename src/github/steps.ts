@@ -5,7 +5,7 @@ import type { Facts } from "../core/facts.ts";
 import type { Gate } from "../core/gate.ts";
 import type { Job } from "../core/job.ts";
 import type { BuildRecord, Plan } from "../core/record.ts";
-import { clip, listSome, oneLine } from "../core/text.ts";
+import { clip, inert, listSome, oneLine } from "../core/text.ts";
 import { pushBuild } from "../repo/remote.ts";
 import { evidenceSummary, pullBody } from "../report/run-comments.ts";
 import { dataUnless, type Hub, readFile, statusOf } from "./hub.ts";
@@ -46,7 +46,7 @@ export async function openPull(
       ...at,
       head,
       base: policy.branch,
-      title: clip(oneLine(plan.title), 200),
+      title: clip(inert(oneLine(plan.title)), 200),
       body: pullBody(subject, plan),
     });
   } catch (cause) {

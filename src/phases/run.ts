@@ -4,6 +4,7 @@ import { type Outcome, type Phase, RECORD_FORMAT, type RecordOf, recordSchema } 
 import { build } from "./build/build.ts";
 import { check } from "./check/check.ts";
 import type { Context } from "./context.ts";
+import { withMarks } from "./marks.ts";
 import { plan } from "./plan/plan.ts";
 import { review } from "./review/review.ts";
 
@@ -32,7 +33,7 @@ function perform(job: Job, context: Context): Promise<AnyOutcome> {
     case "check":
       return check(job, context);
     case "review":
-      return review(job, context);
+      return review(job, context).then((outcome) => withMarks(outcome, context.repo));
   }
 }
 

@@ -1,8 +1,17 @@
 import { CONFIG_PATHS, type Config } from "../core/config.ts";
 import { UserError } from "../core/errors.ts";
 import { defaultConfig, parseConfig } from "../core/parse-config.ts";
+import { type Repo, tryGit } from "./git.ts";
 
 type Read = (path: string) => Promise<string | undefined>;
+
+/** Not `Tree.read`, for which a file that is not text does not exist: the defaults would then apply in silence. */
+export function committedText(repo: Repo, commit: string): Read {
+  return async (path) => {
+    const { failed, stdout } = await tryGit(repo, ["cat-file", "blob", `${commit}:${path}`]);
+    return failed ? undefined : stdout;
+  };
+}
 
 export async function findConfigFile(read: Read): Promise<{ path: string; text: string } | undefined> {
   const texts = await Promise.all(CONFIG_PATHS.map(read));

@@ -14,21 +14,32 @@ export interface Remote {
 
 const BUNDLE_REF = "refs/pullproof/build";
 
+/** The environment in which git sends the token to this remote, and to no other. */
+export function credentials({ url, token }: Remote): Record<string, string> {
+  return {
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
+    GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+  };
+}
+
 /** A throwaway bare repository that holds `commits`, with or without their history. */
 export async function withClone<T>(
-  { url, token }: Remote,
+  remote: Remote,
   { commits, history = false }: { commits: string[]; history?: boolean },
   use: (repo: Repo) => Promise<T>,
 ): Promise<T> {
   return withTempDir(async (dir) => {
-    const env = {
-      GIT_CONFIG_COUNT: "1",
-      GIT_CONFIG_KEY_0: `http.${url}.extraHeader`,
-      GIT_CONFIG_VALUE_0: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
-    };
-    const repo = { dir, env };
+    const repo = { dir, env: credentials(remote) };
     await git(repo, ["init", "--quiet", "--bare", "--template="]);
-    await git(repo, ["fetch", "--quiet", "--no-tags", ...(history ? [] : ["--depth=1"]), url, ...new Set(commits)]);
+    await git(repo, [
+      "fetch",
+      "--quiet",
+      "--no-tags",
+      ...(history ? [] : ["--depth=1"]),
+      remote.url,
+      ...new Set(commits),
+    ]);
     return use(repo);
   });
 }

@@ -1,5 +1,5 @@
 import type { Reason } from "../core/facts.ts";
-import { oneLine } from "../core/text.ts";
+import { inert, oneLine } from "../core/text.ts";
 
 /** GitHub refuses a comment over 65,536 characters, and a check's summary over 65,535 bytes. */
 const MAX_BYTES = 60_000;
@@ -18,13 +18,9 @@ export function plain(text: string): string {
     .replace(/^([-+=]|\d+(?=[.)]))/, "\u200B$1");
 }
 
+/** Mentions and references are found after Markdown is rendered, so a backslash does not stop them. */
 function escapeText(text: string): string {
-  return (
-    text
-      .replace(/[\\`*_[\]<>|~&!$#]/g, "\\$&")
-      // Mentions and references are found after Markdown is rendered, so a backslash does not stop them.
-      .replace(/@|#(?=\d)|GH-(?=\d)|:(?=\/\/)|www(?=\.)/gi, "$&\u200B")
-  );
+  return inert(text).replace(/[\\`*_[\]<>|~&!$#]/g, "\\$&");
 }
 
 /** Our markers start with `<!--`, and are looked for in a comment's source, where a code span is no protection. */
@@ -60,7 +56,11 @@ export function reasonList(reasons: Reason[], indent = ""): string {
 }
 
 /** Joins sections in order of importance, and leaves out whole those that do not fit. */
-export function fitSections(sections: (string | false | undefined)[], whereIsTheRest: string): string {
+export function fitSections(
+  sections: (string | false | undefined)[],
+  whereIsTheRest: string,
+  separator = "\n\n",
+): string {
   const present = sections.filter((section) => typeof section === "string" && section !== "") as string[];
   let size = 0;
   const kept = present.filter((section) => {
@@ -69,9 +69,8 @@ export function fitSections(sections: (string | false | undefined)[], whereIsThe
     size += bytes;
     return true;
   });
-  return [...kept, ...(kept.length < present.length ? [`Some of this did not fit. ${whereIsTheRest}`] : [])].join(
-    "\n\n",
-  );
+  const notice = kept.length < present.length ? `\n\nSome of this did not fit. ${whereIsTheRest}` : "";
+  return kept.join(separator) + notice;
 }
 
 export function marker(name: string): string {

@@ -1,64 +1,100 @@
-import { type Finding, isAtLeast } from "../core/finding.ts";
-import type { ReviewRecord } from "../core/record.ts";
-import { count, shortId } from "../core/text.ts";
-import { block, code, fitSections, folded, marker, plain } from "./markdown.ts";
+import { describeDismissal, type OpenReview } from "../core/dismissal.ts";
+import type { Finding } from "../core/finding.ts";
+import { clip, count, shortId } from "../core/text.ts";
+import { type Background, fivePoints } from "./five-points.ts";
+import { proof } from "./inline-comment.ts";
+import { block, code, fitSections, folded, plain, reasonList } from "./markdown.ts";
 import { coverage, describeSpend, panel, place, rank, reviewVerdict } from "./words.ts";
 
-const LISTED_FILES = 50;
+const LISTED = 30;
+/** Bytes for findings in full, and for one line apiece after that. The rest of a comment is for the verdict and details. */
+const ROOM = { full: 28_000, brief: 12_000 };
 
 export const FULL_RECORD =
-  "The review's record has all of it: see the run's artifact, or run `pullproof review --format json`.";
+  "The review's record has all of it: see the run's log or artifact, or run `pullproof review --format json`.";
 
-/** The whole review, for the one-step Action's summary and `--format markdown`. */
-export function reviewMarkdown(review: ReviewRecord): string {
-  const icon = review.status !== "complete" ? "⚠️" : review.findings.some(({ blocking }) => blocking) ? "❌" : "✅";
-  const title = `### ${icon} Pullproof: ${reviewVerdict(review)}`;
-  return fitSections([title, review.error !== null && plain(review.error), ...reviewSections(review)], FULL_RECORD);
+interface Setting extends Background {
+  /** Set on a pull request: what follows a dismissal. */
+  afterDismissal?: string;
 }
 
-/** Worst first, with the details ahead of the long tail so that a cut never costs them. */
-export function reviewSections(review: ReviewRecord): string[] {
-  const items = review.findings.map(
-    (finding) => `- **${plain(finding.title)}** ${code(place(finding))} (${rank(finding)})\n  ${plain(finding.body)}`,
+/** The whole review, for the one-step Action's summary and `--format markdown`. */
+export function reviewMarkdown(review: OpenReview, setting: Setting = {}): string {
+  const icon = review.status !== "complete" ? "⚠️" : review.findings.some(({ blocking }) => blocking) ? "❌" : "✅";
+  const title = `### ${icon} Pullproof: ${reviewVerdict(review)}`;
+  return fitSections(
+    [title, review.error !== null && plain(review.error), ...reviewSections(review, setting)],
+    FULL_RECORD,
   );
-  const leftOut = review.files.filter(({ reason }) => reason);
-  const details = [
-    `- Covers ${code(shortId(review.head))}. ${coverage(review)}`,
-    ...leftOut
-      .slice(0, LISTED_FILES)
-      .map(({ path, state, reason }) => `  - ${code(path)} ${state}: ${plain(reason ?? "")}`),
-    ...(leftOut.length > LISTED_FILES ? [`  - and ${count(leftOut.length - LISTED_FILES, "other file")}`] : []),
+}
+
+export function reviewSections(review: OpenReview, setting: Setting): (string | false)[] {
+  const { findings, dismissed = [], refusals = [] } = review;
+  const { shown, left } = fitFindings(findings);
+  const isMinor = ({ finding }: (typeof shown)[number]) => finding.severity === "note" && !finding.blocking;
+  const notes = shown.filter(isMinor).map(({ text }) => text);
+  return [
+    ...shown.filter((item) => !isMinor(item)).map(({ text }) => text),
+    notes.length > 0 && folded(count(notes.length, "note"), notes.join("\n\n")),
+    left > 0 && `${count(left, "more finding")} did not fit. ${FULL_RECORD}`,
+    ...refusals.slice(0, 10).map((why) => `⚠️ ${plain(why)}`),
+    findings.length > 0 &&
+      setting.afterDismissal !== undefined &&
+      `<sub>A writer can close a finding with \`/pullproof dismiss <id> <reason>\`${setting.afterDismissal}.</sub>`,
+    dismissed.length > 0 &&
+      folded(`${dismissed.length} dismissed`, listed(dismissed.map((item) => plain(describeDismissal(item))))),
+    folded(`Review of ${shortId(review.head)}: risk, coverage and cost`, details(review, setting)),
+  ];
+}
+
+/** Findings come worst first, so those that are shortened or left out are the least. */
+function fitFindings(findings: Finding[]): { shown: { finding: Finding; text: string }[]; left: number } {
+  const shown: { finding: Finding; text: string }[] = [];
+  for (const [render, room] of [
+    [inFull, ROOM.full],
+    [headline, ROOM.brief],
+  ] as const) {
+    let used = 0;
+    for (const finding of findings.slice(shown.length)) {
+      const text = render(finding);
+      used += Buffer.byteLength(text);
+      if (used > room) break;
+      shown.push({ finding, text });
+    }
+  }
+  return { shown, left: findings.length - shown.length };
+}
+
+function headline(finding: Finding): string {
+  const where = finding.path ? ` ${code(place(finding))}` : "";
+  return `**${plain(finding.title)}**${where} (${rank(finding)}; id ${code(finding.id)})`;
+}
+
+/** With the suggestion, since GitHub may refuse the inline comment that offers it. */
+function inFull(finding: Finding): string {
+  const { body, suggestion } = finding;
+  const fix = suggestion !== null && folded("Suggested change", block(suggestion));
+  return [`${headline(finding)}\n${plain(clip(body, 4000))}`, proof(finding), fix].filter(Boolean).join("\n\n");
+}
+
+function listed(items: string[], indent = ""): string {
+  const rest = items.length > LISTED ? [`and ${items.length - LISTED} more`] : [];
+  return [...items.slice(0, LISTED), ...rest].map((item) => `${indent}- ${item}`).join("\n");
+}
+
+function details(review: OpenReview, background: Background): string {
+  const leftOut = review.files
+    .filter(({ reason }) => reason)
+    .sort((a, b) => Number(b.state === "unread") - Number(a.state === "unread"))
+    .map(({ path, state, reason }) => `${code(path)} ${state}: ${plain(clip(reason ?? "", 200))}`);
+  const facts = [
     `- Risk: ${review.risk.tier} (${plain(review.risk.reasons.join("; "))})`,
+    `- Covers ${code(shortId(review.head))}. ${coverage(review)}`,
+    listed(leftOut, "  "),
     `- Reviewers: ${plain(panel(review))}`,
     `- Spend: ${plain(describeSpend(review.spend))}`,
   ];
-  return [...items.slice(0, 10), folded(`Review of ${shortId(review.head)}`, details.join("\n")), ...items.slice(10)];
-}
-
-export function findingMarker({ id }: Finding): string {
-  return marker(`finding:${id}`);
-}
-
-/** Notes, and findings that GitHub cannot anchor, stand in the summary alone. */
-export function inlineFindings({ findings }: ReviewRecord, maxComments: number): Finding[] {
-  return findings
-    .filter(({ inline, blocking, severity }) => inline && (blocking || isAtLeast(severity, "warning")))
-    .slice(0, maxComments);
-}
-
-export function inlineComment(finding: Finding) {
-  const { path, line, endLine, title, body, suggestion } = finding;
-  const parts = [
-    findingMarker(finding),
-    `**${plain(title)}** (${rank(finding)})`,
-    plain(body),
-    suggestion !== null && block(suggestion, "suggestion"),
-  ];
-  return {
-    path,
-    body: parts.filter(Boolean).join("\n\n"),
-    line: endLine,
-    side: "RIGHT",
-    ...(endLine > line && { start_line: line, start_side: "RIGHT" }),
-  };
+  return [facts.filter(Boolean).join("\n"), "How the change stands:", reasonList(fivePoints(review, background))].join(
+    "\n\n",
+  );
 }

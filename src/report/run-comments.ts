@@ -1,9 +1,10 @@
 import { sumCosts } from "../core/cost.ts";
 import type { Decision } from "../core/decide.ts";
-import type { Facts } from "../core/facts.ts";
+import type { Facts, Reason } from "../core/facts.ts";
 import type { Gate } from "../core/gate.ts";
 import { describeRun, failedCommands, type Plan } from "../core/record.ts";
-import { clip, clipMiddle, count, shortId } from "../core/text.ts";
+import { clip, clipMiddle, count, inert, oneLine, shortId } from "../core/text.ts";
+import type { Background } from "./five-points.ts";
 import { block, code, fitSections, folded, plain, reasonList } from "./markdown.ts";
 import { FULL_RECORD, reviewSections } from "./review-comment.ts";
 import { reasonsText } from "./terminal.ts";
@@ -55,12 +56,18 @@ export function issueStatus(facts: Facts, decision: Decision): string {
   );
 }
 
+/** It can become a commit's message, where a code span is no protection. */
 export function pullBody(issue: number, plan: Plan): string {
-  return fitSections([`Closes #${issue}`, planSection(plan)], "The issue has the plan.");
+  return fitSections([`Closes #${issue}`, inert(planSection(plan))], "The issue has the plan.");
 }
 
 /** The one comment on the pull request. */
-export function pullSummary(facts: Facts, decision: Decision, gate: Gate, mergedAs?: string): string {
+export function pullSummary(
+  facts: Facts,
+  decision: Decision,
+  gate: Gate,
+  { origin, mergedAs }: Pick<Background, "origin"> & { mergedAs?: string },
+): string {
   const busy = underWay(decision)
     .join(" and ")
     .replace(/ and \w/g, (words) => words.toLowerCase());
@@ -71,7 +78,9 @@ export function pullSummary(facts: Facts, decision: Decision, gate: Gate, merged
       `### Pullproof: ${title}`,
       gateMarkdown(decision, gate),
       heldDiff(decision),
-      ...(decision.review ? reviewSections(decision.review) : []),
+      ...(decision.review
+        ? reviewSections(decision.review, { origin, tests: gate.conditions.tests, afterDismissal: "" })
+        : []),
       ...failures.map((run) =>
         folded("Output of a failed check", `${plain(describeRun(run))}\n\n${block(clipMiddle(run.output, 4000))}`),
       ),
@@ -82,7 +91,14 @@ export function pullSummary(facts: Facts, decision: Decision, gate: Gate, merged
 }
 
 export function gateMarkdown({ holds }: Decision, gate: Gate): string {
-  return reasonList([...holds, ...Object.values(gate.conditions)]);
+  const reasons = [...holds, ...Object.values(gate.conditions)].map((reason) => reasonList([reason]));
+  // Whole reasons are left out, since a cut inside a code span would bring its text to life.
+  return fitSections(reasons, "`pullproof gate --pr` prints all of it.", "\n");
+}
+
+/** A line of someone's own in a commit's message could pass for a trailer. */
+function onOneLine(reason: Reason): Reason {
+  return { ...reason, text: oneLine(reason.text), children: reason.children?.map(onOneLine) };
 }
 
 /** Records expire with their artifacts, so the merge commit keeps the gist. */
@@ -91,5 +107,7 @@ export function evidenceSummary({ attempts }: Facts, { check, retest, review }: 
   const runs = attempts
     .filter(({ key, url }) => url && keys.includes(key))
     .map(({ phase, url }) => `Evidence-${phase}: ${url}`);
-  return [`Evidence for ${gate.head}:`, reasonsText(Object.values(gate.conditions)), "", ...runs].join("\n").trim();
+  return [`Evidence for ${gate.head}:`, inert(reasonsText(Object.values(gate.conditions).map(onOneLine))), "", ...runs]
+    .join("\n")
+    .trim();
 }

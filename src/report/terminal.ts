@@ -2,7 +2,7 @@ import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
 import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord } from "../core/record.ts";
-import { listSome, shortId } from "../core/text.ts";
+import { clipMiddle, listSome, shortId } from "../core/text.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
 
 const SIGNS: Record<Reason["state"], string> = { pass: "✓", wait: "…", fail: "✗", skip: "-" };
@@ -64,7 +64,13 @@ export function reviewText(review: ReviewRecord): string {
 
 function findingText(finding: Finding): string {
   const suggestion = finding.suggestion === null ? "" : `\nSuggested:\n${indent(finding.suggestion)}`;
-  return `${place(finding)} ${finding.title} [${finding.category}; ${rank(finding)}]\n${indent(finding.body + suggestion)}\n`;
+  return `${place(finding)} ${finding.title} [${finding.category}; ${rank(finding)}]\n${indent(finding.body + suggestion + proofText(finding))}\n`;
+}
+
+function proofText({ reproduction, notReproduced }: Finding): string {
+  if (!reproduction) return notReproduced ? `\nNot reproduced: ${notReproduced}` : "";
+  const { path, test, command, output } = reproduction;
+  return `\nFailing test, ${path}:\n${indent(test.trimEnd())}\n$ ${command}\n${indent(clipMiddle(output.trimEnd(), 2000))}`;
 }
 
 /** Slash commands are left out unless there is a pull request to type them in. */

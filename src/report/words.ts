@@ -1,4 +1,5 @@
 import type { Cost } from "../core/cost.ts";
+import type { OpenReview } from "../core/dismissal.ts";
 import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
@@ -6,9 +7,10 @@ import type { ReviewRecord, Spend } from "../core/record.ts";
 import { count } from "../core/text.ts";
 
 /** "Could not review" never reads like "found nothing". */
-export function reviewVerdict({ status, findings, files, reviewers }: ReviewRecord): string {
+export function reviewVerdict({ status, findings, files, reviewers, dismissed = [] }: OpenReview): string {
   const blocking = findings.filter((finding) => finding.blocking).length;
-  const found = findings.length > 0 ? `${count(findings.length, "finding")}, ${blocking || "none"} blocking` : "";
+  const open = findings.length > 0 ? `${count(findings.length, "finding")}, ${blocking || "none"} blocking` : "";
+  const found = dismissed.length > 0 ? `${open || "No open findings"}; ${dismissed.length} dismissed` : open;
   if (status !== "complete")
     return `${status === "failed" ? "Could not review" : "Review incomplete"}${found && `: ${found}`}`;
   if (files.length === 0) return "Nothing to review";

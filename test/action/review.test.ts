@@ -1,29 +1,60 @@
 import { expect, test } from "vitest";
-import { FAULTY, SOUND } from "../support/till.ts";
-import { startWorld } from "../support/world.ts";
+import { report } from "../support/model.ts";
+import { FAULTY, FAULTY_LINE, FINDING, SOUND } from "../support/till.ts";
+import { lastJob, oneStep } from "../support/world.ts";
 
-const oneStep = (options) => startWorld({ way: "one-step", editWorkflow: withEndpoint, ...options });
-const withEndpoint = (text) =>
-  `${text}          PULLPROOF_BASE_URL: \${{ secrets.PULLPROOF_BASE_URL }}\n          PULLPROOF_MODELS: \${{ secrets.PULLPROOF_MODELS }}\n`;
-const lastJob = ({ github }) => github.runs().at(-1).jobs[0];
-
-test("one summary is edited in place, a finding is posted once, and the job is red while it blocks", async () => {
-  const world = await oneStep();
-  const push = (files) => world.after(world.github.as("colleague").push("feature", files));
+test("a finding is one thread however it is reworded, requoted or moved, and is resolved once fixed", async () => {
+  const world = await oneStep({ editWorkflow: (text) => text.replace("contents: read", "contents: write") });
+  const { script } = world.model;
+  const { reviewer } = script;
   await world.openPull({ files: FAULTY });
   expect(lastJob(world)).toMatchObject({
     conclusion: "failure",
     summary: expect.stringContaining("1 finding, 1 blocking"),
   });
 
-  await push({ "src/money.js": `// Three\n// lines\n// lower\n${FAULTY["src/money.js"]}` });
-  expect(world.pull().reviews.flatMap(({ comments }) => comments)).toMatchObject([{ path: "src/money.js", line: 22 }]);
+  const money = FAULTY["src/money.js"].replace("Math.floor(amount / people);", "Math.floor(amount / people); // down");
+  const quote = `  const share = Math.floor(amount / people); // down\n${FAULTY_LINE}`;
+  script.reviewer = () => report({ ...FINDING, quote, title: "Refunds lose cents", suggestion: null });
+  await world.push({ "src/money.js": `// Three\n// lines\n// lower\n${money}` }, { force: true });
+  expect(world.summary()).toMatch(/Refunds lose cents.*src\/money.js:24-25/);
+  expect(world.pull().threads).toMatchObject([{ path: "src/money.js", line: 22, resolved: false }]);
 
-  await push(SOUND);
+  script.reviewer = () => ({ status: 401 });
+  await world.push(SOUND, { force: true });
+  expect(world.pull().threads).toMatchObject([{ resolved: false }]);
+
+  script.reviewer = reviewer;
+  await world.push({ "README.md": "Again.\n" }, { force: true });
   expect(lastJob(world).conclusion).toBe("success");
-  expect(world.summary()).toContain("No findings");
-  expect(world.summary()).toContain(world.pull().head.slice(0, 12));
+  expect(world.summary()).toMatch(new RegExp(`No findings.*${world.pull().head.slice(0, 12)}`, "s"));
+  expect(world.pull().threads).toMatchObject([{ resolved: true }]);
   expect(world.github.sarifs().map(({ sarif }) => sarif.runs[0].results.length)).toEqual([1, 1, 0]);
+});
+
+test("a dependency bot's pull request gets the rules, the reason and a remedy", async () => {
+  const world = await oneStep({ modelEnv: {} });
+  await world.maintainer.push("bump", SOUND);
+  await world.after(world.github.as("dependabot[bot]").openPull({ branch: "bump" }));
+  expect(lastJob(world)).toMatchObject({
+    conclusion: "failure",
+    log: expect.stringMatching(/Could not review.*only the rules ran.*Dependabot secret/),
+  });
+  expect(world.github.sarifs()).toEqual([]);
+});
+
+test("two jobs of one bot each keep their own summary and alerts, and share a finding's thread", async () => {
+  const twice = (text) =>
+    `${text}${text.slice(text.indexOf("  review:\n")).replace("review:", "second:\n    needs: review\n    if: always()")}`;
+  const world = await oneStep({ editWorkflow: twice });
+  await world.openPull({ files: FAULTY });
+  await world.push(SOUND);
+  const { comments, threads } = world.pull();
+  expect(comments.map(({ body }) => body.includes("No findings"))).toEqual([true, true]);
+  expect(new Set(world.github.sarifs().map(({ sarif }) => sarif.runs[0].automationDetails.id)).size).toBe(2);
+  // The template's token cannot resolve a thread, which must not fail the job.
+  expect(threads).toMatchObject([{ resolved: false }]);
+  expect(lastJob(world)).toMatchObject({ conclusion: "success", log: expect.stringContaining("contents: write") });
 });
 
 test("a fork's pull request gets the rules as annotations, and is not called reviewed", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { namesId, parseCommand } from "../../src/core/command.ts";
+import { namesId, parseCommand, parseDismissal } from "../../src/core/command.ts";
 
 test.each([
   ["/pullproof retry", { name: "retry", argument: "" }],
@@ -24,4 +24,14 @@ test.each([
   ["", false],
 ])("the id %j names the commit: %s", (argument, expected) => {
   expect(namesId({ name: "approve", argument }, "0123456789abcdef")).toBe(expected);
+});
+
+test.each([
+  ["/pullproof dismiss Refunds are Never split.", { reason: "Refunds are Never split." }],
+  ["/pullproof dismiss `0123456789AB` by\r\ndesign", { finding: "0123456789ab", reason: "by design" }],
+  ["/pullproof dismiss 0123456789ab", { finding: "0123456789ab", reason: "" }],
+  ["/pullproof dismiss dead code", { reason: "dead code" }],
+  ["> /pullproof dismiss quoted", undefined],
+])("the dismissal %j", (comment, dismissal) => {
+  expect(parseDismissal(comment)).toEqual(dismissal);
 });

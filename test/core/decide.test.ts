@@ -73,6 +73,15 @@ describe("an issue", () => {
   });
 });
 
+test("the review of a built change gets the task and its plan, and a dismissed finding is not repaired", () => {
+  const dismissals = [{ keys: [blocker.id], reason: "Intended", by: "maintainer", pull: 1 }];
+  const facts = issueFacts({ dismissals });
+  const jobs = [];
+  const { taken } = play(facts, (job) => jobs.push(job) && (job.phase === "review" ? { findings: [blocker] } : {}));
+  expect(taken).toBe(`${BUILT} merge`);
+  expect(jobs.at(-1)).toMatchObject({ built: true, mayRun: true, intent: "Task\n\nThe plan: Do it." });
+});
+
 describe("a pull request", () => {
   const merge = command("merge", HEAD);
 
@@ -83,11 +92,27 @@ describe("a pull request", () => {
     ["and withdrew", { commands: [merge, command("cancel")] }, "check review"],
     ["the base moved", { commands: [merge], change: { baseTip: OTHER } }, "check review check merge"],
     ["it targets another branch", { commands: [merge], pull: { intoDefaultBranch: false } }, "check review"],
-    ["it is a draft", { pull: { draft: true } }, ""],
-    ["an outsider wrote it", { pull: { authorIsWriter: false } }, ""],
+    ["it is a draft", { pull: { draft: true } }, "review"],
+    ["an outsider wrote it", { pull: { authorIsWriter: false } }, "review"],
+    ["reviews are on request", { config: { review: { on: "request" } } }, ""],
     ["and a writer asks", { pull: { authorIsWriter: false }, commands: [command("review")] }, "check review"],
   ])("%s", (_name, changes, steps) => {
     expect(play(pullFacts(changes)).taken).toBe(steps);
+  });
+
+  test.each([
+    ["a writer's", {}, { mayRun: true, built: false }],
+    ["a writer's, from a fork", { pull: { fromFork: true } }, { mayRun: false }],
+    ["an outsider's", { pull: { authorIsWriter: false } }, { mayRun: false, depth: "rules" }],
+    [
+      "an outsider's, once asked for",
+      { pull: { authorIsWriter: false }, commands: [command("review")] },
+      { mayRun: false },
+    ],
+  ])("may the review run its code: %s", (_name, changes, expected) => {
+    const { job, cap } = decide(pullFacts(changes)).steps.at(-1);
+    expect(job).toMatchObject(expected);
+    expect(cap.usd === 0).toBe(job.depth === "rules");
   });
 
   test.each([

@@ -34,8 +34,8 @@ test("an issue opened with its label gets one plan, and the plan label builds no
 test("another person's pull request gets the verdict, and merges only when a writer asks", async () => {
   const world = await startWorld({ config: { merge: { ci: ["tests"] } } });
   await world.openPull({ author: "outsider", fork: true });
-  expect(world.phases()).toEqual([]);
-  expect(world.summary()).toContain("/pullproof review");
+  expect(world.model.requests).toEqual([]);
+  expect(world.summary()).toMatch(/\/pullproof review.*Reviewers: none/s);
 
   await world.say("/pullproof review");
   await world.approve();
@@ -45,7 +45,7 @@ test("another person's pull request gets the verdict, and merges only when a wri
 
   await world.say(commandIn(world.summary()));
   expect(world.pull().merged).toBe(true);
-  expect(world.phases()).toEqual(["review"]);
+  expect(world.phases()).toEqual(["review", "review"]);
 });
 
 describe.skipIf(!sandboxed)("work that Pullproof builds", () => {

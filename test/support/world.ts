@@ -45,6 +45,8 @@ export async function startWorld({ way = "app", script, modelEnv, expectErrors =
       await github.as(author).push(branch, files);
       return after(github.as(author).openPull({ branch, ...rest }));
     },
+    /** Pushes to the newest pull request's branch. */
+    push: (files, options) => after(github.as(pull().author).push(pull().branch, files, options)),
     approve: () => after(maintainer.review(pull().number, "APPROVE")),
     say: (text, number = pull().number, login = "maintainer") => after(github.as(login).comment(number, text)),
     status: (issue) => only(ours(github.issue(issue))).body,
@@ -61,6 +63,16 @@ export async function startWorld({ way = "app", script, modelEnv, expectErrors =
         .map(({ title }) => title.split(" ")[1]),
   };
 }
+
+/** The one-step review, which starts the fewest jobs. */
+export function oneStep({ editWorkflow = (text) => text, ...options } = {}) {
+  const endpoint = ["PULLPROOF_BASE_URL", "PULLPROOF_MODELS"].map(
+    (name) => `          ${name}: \${{ secrets.${name} }}\n`,
+  );
+  return startWorld({ way: "one-step", editWorkflow: (text) => editWorkflow(text + endpoint.join("")), ...options });
+}
+
+export const lastJob = ({ github }) => github.runs().at(-1).jobs[0];
 
 function only(comments) {
   expect(comments).toHaveLength(1);

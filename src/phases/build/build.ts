@@ -3,7 +3,7 @@ import { ModelError } from "../../core/errors.ts";
 import type { BuildInputs } from "../../core/job.ts";
 import { needsApprovalToPush } from "../../core/paths.ts";
 import { type CommandRun, failedCommands, type Outcome } from "../../core/record.ts";
-import { clip, oneLine } from "../../core/text.ts";
+import { clip, inert, oneLine } from "../../core/text.ts";
 import { editTools } from "../../models/edit-tools.ts";
 import { converse } from "../../models/loop.ts";
 import { readTools } from "../../models/read-tools.ts";
@@ -37,7 +37,7 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
     async function object({ subject, summary }: z.infer<typeof finishSchema>): Promise<string | undefined> {
       const tree = await workspace.writeTree();
       const message = paragraphs(clip(oneLine(subject), 72), summary.trim());
-      tried = { head: await commitIfChanged(repo, tree, parent, `${message}\n`), summary };
+      tried = { head: await commitIfChanged(repo, tree, parent, `${inert(message)}\n`), summary };
       if (tried.head === parent || tree === lastTree) return undefined;
       lastTree = tree;
       const runs = await workspace.runChecks();

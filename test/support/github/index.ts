@@ -67,6 +67,7 @@ export async function startGitHub(options = {}) {
     statuses: (sha) => statusSnapshots(hub, sha),
     sarifs: () => structuredClone(hub.sarifs),
     head: (branch) => hub.git.resolve(branch),
+    commitMessage: (sha) => hub.git.readCommit(sha).message,
     fileAt: (ref, path) => hub.git.fileAt(ref, path),
 
     async close() {

@@ -15,7 +15,7 @@ import {
 import { mergePull } from "./merge.ts";
 import { branchRef, changeBase, findPull, openPull, setDraft } from "./pulls.ts";
 import { moveRef } from "./refs.ts";
-import { createReview } from "./reviews.ts";
+import { createReview, editReviewComment, replyInThread } from "./reviews.ts";
 
 /** `null` deletes a file. A file that starts with `#!` is executable. */
 export function commitFiles(hub, actor, { files, message, treeFrom, parents }) {
@@ -78,6 +78,8 @@ export function actAs(hub, login) {
     async review(number, event, body = event === "APPROVE" ? "" : "See my notes.") {
       return createReview(hub, actor, pull(number), { event, body }).id;
     },
+    reply: async (number, commentId, body) => replyInThread(hub, actor, pull(number), commentId, body),
+    editReviewComment: async (number, id, body) => editReviewComment(hub, actor, pull(number), id, body),
     async merge(number, method = "merge") {
       demand(actor, "contents:write");
       return mergePull(hub, actor, pull(number), { merge_method: method });

@@ -1,10 +1,10 @@
-import { usesJobToken } from "./access.ts";
+import { demand, usesJobToken } from "./access.ts";
 import { changedFiles, hunksOf, patchOf } from "./diff.ts";
 import { emit } from "./events.ts";
 import { timestamp } from "./hub.ts";
 import { touch } from "./issues.ts";
 import { ACTIONS_MAY_NOT } from "./pulls.ts";
-import { BODY_LIMIT, BODY_TOO_LONG, refuse } from "./refusal.ts";
+import { BODY_LIMIT, BODY_TOO_LONG, notFound, refuse } from "./refusal.ts";
 import { apiUrl, authorView, pullView, webUrl } from "./views.ts";
 
 const STATES = { APPROVE: "APPROVED", REQUEST_CHANGES: "CHANGES_REQUESTED", COMMENT: "COMMENTED" };
@@ -30,6 +30,57 @@ export function createReview(hub, actor, issue, { event, body = "", commit_id = 
   pull.reviews.push(review);
   if (event) announce(hub, actor, issue, review);
   return review;
+}
+
+/** Each thread as a list of comments, the first of which holds `resolved`. */
+export function threadsOf({ reviews }) {
+  const comments = reviews.filter(({ state }) => state !== "PENDING").flatMap((review) => review.comments);
+  return comments
+    .filter(({ replyTo }) => !replyTo)
+    .map((root) => [root, ...comments.filter(({ replyTo }) => replyTo === root.id)]);
+}
+
+/** As on GitHub, a reply comes in a review of its own. */
+export function replyInThread(hub, actor, issue, replyTo, body) {
+  const { reviews } = issue.pull;
+  const parent = reviews.find(({ comments }) => comments.some(({ id }) => id === replyTo)) ?? notFound();
+  const comment = {
+    ...parent.comments.find(({ id }) => id === replyTo),
+    id: hub.nextId(),
+    body,
+    replyTo,
+    editedAt: undefined,
+  };
+  const review = {
+    ...parent,
+    id: hub.nextId(),
+    author: actor,
+    state: "COMMENTED",
+    body: "",
+    createdAt: timestamp(),
+    comments: [comment],
+  };
+  reviews.push(review);
+  announce(hub, actor, issue, review);
+  return comment.id;
+}
+
+export function editReviewComment(hub, actor, issue, id, body) {
+  demand(actor, "contents:write");
+  const review = issue.pull.reviews.find(({ comments }) => comments.some((comment) => comment.id === id)) ?? notFound();
+  Object.assign(
+    review.comments.find((comment) => comment.id === id),
+    { body, editedAt: timestamp() },
+  );
+  touch(issue);
+  const comment = reviewCommentViews(hub, issue, review).find((view) => view.id === id);
+  emit(
+    hub,
+    "pull_request_review_comment",
+    actor,
+    { action: "edited", comment, pull_request: pullView(hub, issue) },
+    { issue },
+  );
 }
 
 function checkReview(hub, actor, issue, { event, body, comments }) {
@@ -95,6 +146,7 @@ export function reviewCommentViews(hub, { number, pull }, review) {
     return {
       id: comment.id,
       pull_request_review_id: review.id,
+      in_reply_to_id: comment.replyTo,
       path: comment.path,
       body: comment.body,
       diff_hunk: comment.hunk,
@@ -108,7 +160,7 @@ export function reviewCommentViews(hub, { number, pull }, review) {
       commit_id: outdated ? review.commit : pull.head,
       original_commit_id: review.commit,
       created_at: review.createdAt,
-      updated_at: review.createdAt,
+      updated_at: comment.editedAt ?? review.createdAt,
       html_url: webUrl(hub, `pull/${number}#discussion_r${comment.id}`),
       pull_request_url: apiUrl(hub, `pulls/${number}`),
       ...authorView(review.author),

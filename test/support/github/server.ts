@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { isGitRequest, serveGit } from "./git-http.ts";
+import { serveGraphql } from "./graphql.ts";
 import { DOWNLOAD_PATH, serveDownload } from "./rest/actions.ts";
 import { serveRest } from "./rest/serve.ts";
 
@@ -28,5 +29,6 @@ export async function startServer(hub) {
 async function serve(hub, incoming) {
   if (isGitRequest(incoming.url)) return serveGit(hub, incoming);
   if (incoming.url.pathname.startsWith(DOWNLOAD_PATH)) return serveDownload(hub, incoming.url);
+  if (incoming.url.pathname === "/graphql") return serveGraphql(hub, incoming);
   return serveRest(hub, incoming);
 }

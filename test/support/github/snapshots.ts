@@ -1,5 +1,6 @@
 // Plain copies of the state, for assertions and narration. Lists are oldest first.
 import { latestStatuses } from "./checks.ts";
+import { threadsOf } from "./reviews.ts";
 
 const commentSnapshot = ({ id, author, body }) => ({ id, author: author.login, body });
 
@@ -19,6 +20,13 @@ export function pullSnapshot(issue) {
     merged: Boolean(mergeSha),
     mergeSha,
     mergedBy: mergedBy?.login,
+    threads: threadsOf(issue.pull).map(([{ id, path, line, body, resolved = false }]) => ({
+      id,
+      path,
+      line,
+      body,
+      resolved,
+    })),
     reviews: reviews.map(({ author, state, commit, body, comments }) => ({
       author: author.login,
       state,

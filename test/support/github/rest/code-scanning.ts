@@ -26,7 +26,7 @@ export const codeScanningRoutes = {
       };
       if (!isOnRef(hub, commit, ref)) reject(`${commit} is not a commit of ${ref}`);
       const sarif = decode(encoded) ?? reject("sarif is not JSON, gzipped, then in base64");
-      const problem = schemaProblem(sarif) ?? codeScanningProblems(sarif).next().value;
+      const problem = sarifProblem(sarif);
       if (problem) reject(problem);
       hub.sarifs.push({ ref, commit, sarif });
       const id = randomUUID();
@@ -34,6 +34,11 @@ export const codeScanningRoutes = {
     },
   },
 };
+
+/** What the 2.1.0 schema or Code Scanning's own rules have against this log, if anything. */
+export function sarifProblem(sarif) {
+  return schemaProblem(sarif) ?? codeScanningProblems(sarif).next().value;
+}
 
 function isOnRef(hub, commit, ref) {
   const [, number, kind] = ref.match(/^refs\/pull\/(\d+)\/(head|merge)$/) ?? [];

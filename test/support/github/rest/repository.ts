@@ -58,7 +58,9 @@ export const repositoryRoutes = {
         total_commits: ahead.length,
         base_commit: commitView(hub, base),
         merge_base_commit: commitView(hub, mergeBase),
-        commits: (query.per_page ? ahead.slice(0, query.per_page) : ahead.slice(-250)).map((sha) => commitView(hub, sha)),
+        commits: (query.per_page ? ahead.slice(0, query.per_page) : ahead.slice(-250)).map((sha) =>
+          commitView(hub, sha),
+        ),
         files: files.map((file) => changedFileView(file, patchOf(hub.git, base, head, file))),
       };
     },

@@ -1,0 +1,28 @@
+import { marker } from "../report/markdown.ts";
+import { type Api, type Hub, PAGE } from "./hub.ts";
+
+export type Comment = Awaited<ReturnType<Api["rest"]["issues"]["listComments"]>>["data"][number];
+
+export function listComments({ api, at }: Hub, issue_number: number): Promise<Comment[]> {
+  return api.paginate(api.rest.issues.listComments, { ...at, ...PAGE, issue_number });
+}
+
+/** Anyone can copy a marker, so a comment is ours only if we also wrote it. */
+export function findOurs({ login }: Hub, comments: Comment[], name: string): Comment | undefined {
+  return comments.find(({ user, body }) => user?.login === login && body?.startsWith(marker(name)));
+}
+
+/** Keeps one comment of this name, edited in place. */
+export async function keepComment(
+  hub: Hub,
+  issue_number: number,
+  comments: Comment[],
+  name: string,
+  text: string,
+): Promise<void> {
+  const { api, at } = hub;
+  const body = `${marker(name)}\n${text}`;
+  const existing = findOurs(hub, comments, name);
+  if (!existing) await api.rest.issues.createComment({ ...at, issue_number, body });
+  else if (existing.body !== body) await api.rest.issues.updateComment({ ...at, comment_id: existing.id, body });
+}

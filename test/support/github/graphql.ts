@@ -1,0 +1,69 @@
+// The two GraphQL operations that Pullproof sends, known by name. Their text was checked against
+// @octokit/graphql-schema with its `validate`; check it again after changing either.
+import { actorOf, allows } from "./access.ts";
+import { OWNER, REPO } from "./hub.ts";
+import { Refusal } from "./refusal.ts";
+import { threadsOf } from "./reviews.ts";
+
+const PAGE_SIZE = 100;
+
+const threadId = (root) => `PRRT_${root.id}`;
+const failure = (type, message) => ({ data: null, errors: [{ type, message }] });
+
+const operations = {
+  Threads: {
+    needs: ["pull_requests:read"],
+    handle(hub, { owner, repo, number, after }) {
+      const pull = owner === OWNER && repo === REPO && hub.issues[number - 1]?.pull;
+      if (!pull) return failure("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${number}.`);
+      const threads = threadsOf(pull);
+      const [start, end] = [Number(after), Number(after) + PAGE_SIZE];
+      const nodes = threads.slice(start, end).map((comments) => ({
+        id: threadId(comments[0]),
+        isResolved: Boolean(comments[0].resolved),
+        comments: {
+          nodes: comments.map(({ id, editedAt = null }) => ({ fullDatabaseId: `${id}`, lastEditedAt: editedAt })),
+        },
+      }));
+      const pageInfo = { hasNextPage: end < threads.length, endCursor: `${end}` };
+      return { data: { repository: { pullRequest: { reviewThreads: { nodes, pageInfo } } } } };
+    },
+  },
+  Resolve: {
+    needs: ["pull_requests:write", "contents:write"],
+    handle(hub, { id }) {
+      const threads = hub.issues.flatMap(({ pull }) => (pull ? threadsOf(pull) : []));
+      const [root] = threads.find(([first]) => threadId(first) === id) ?? [];
+      if (!root) return failure("NOT_FOUND", `Could not resolve to a node with the global id of '${id}'`);
+      root.resolved = true;
+      return { data: { resolveReviewThread: { thread: { id } } } };
+    },
+  },
+};
+
+/** As on GitHub, only a bad token gives another status than 200. */
+export function serveGraphql(hub, { method, headers, bytes }) {
+  const { query, variables } = JSON.parse(bytes.toString());
+  const [, name] = /^(?:query|mutation) (\w+)/.exec(query) ?? [];
+  const logged = { method, route: `graphql ${name}`, status: 200 };
+  hub.requests.push(logged);
+  try {
+    const actor = actorOf(hub, headers.authorization?.split(" ")[1]);
+    logged.actor = actor.login;
+    return { status: 200, body: answer(hub, actor, name, variables) };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    logged.status = error.status;
+    return { status: error.status, body: { message: error.message } };
+  }
+}
+
+function answer(hub, actor, name, variables) {
+  const operation = operations[name];
+  if (!operation) {
+    hub.violations.push(`The fake does not implement the GraphQL operation ${name}`);
+    return failure("UNPROCESSABLE", "Unknown operation");
+  }
+  const isAllowed = operation.needs.every((need) => allows(actor.permissions, need));
+  return isAllowed ? operation.handle(hub, variables) : failure("FORBIDDEN", "Resource not accessible by integration");
+}
