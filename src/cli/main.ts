@@ -28,8 +28,22 @@ program
   .description("review a change; without --head, the working tree")
   .addOption(options.base())
   .option("--head <ref>", "the commit to review")
-  .addOption(new Option("--pr <number>", "fetch and review a pull request; posts nothing").conflicts(["base", "head"]))
+  .addOption(
+    new Option("--pr <number>", "fetch and review a pull request; posts nothing").conflicts(["base", "head", "all"]),
+  )
   .addOption(new Option("--tier <tier>", "review at this depth, whatever the risk").choices(["low", "medium", "high"]))
+  .option("--all", "review every file, not a change")
+  .addOption(
+    new Option("--update-baseline", "with --all, accept today's findings so that only new ones are shown").implies({
+      all: true,
+    }),
+  )
+  .option("--reproduce", "prove serious findings with a test, which runs the project's code in the sandbox")
+  .addOption(options.sandbox())
+  .addOption(
+    new Option("--estimate", "print the likely cost, and spend nothing").conflicts(["output", "updateBaseline"]),
+  )
+  .option("--fresh", "reuse nothing from earlier reviews")
   .option("--no-models", "run the rules alone")
   .addOption(options.model())
   .addOption(options.config())

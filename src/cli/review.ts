@@ -1,22 +1,29 @@
-import { appendFile, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { BASELINE_PATH, formatBaseline } from "../core/baseline.ts";
 import { phaseCap } from "../core/cost.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { firstJob, type ReviewInputs } from "../core/job.ts";
 import { passed, type ReviewRecord, type Tier } from "../core/record.ts";
+import { count } from "../core/text.ts";
 import { createContext } from "../phases/context.ts";
+import { estimateReview } from "../phases/review/estimate.ts";
 import { runPhase } from "../phases/run.ts";
-import { mergeBase, resolveCommit, snapshotWorkingTree } from "../repo/commits.ts";
-import { git } from "../repo/git.ts";
+import { requireSandbox } from "../repo/bubblewrap.ts";
+import { emptyCommit, mergeBase, resolveCommit, snapshotWorkingTree } from "../repo/commits.ts";
+import { git, type Repo } from "../repo/git.ts";
+import { estimateText } from "../report/estimate.ts";
 import { reviewMarkdown } from "../report/review-comment.ts";
 import { toSarif } from "../report/sarif.ts";
 import { printable, reviewText } from "../report/terminal.ts";
 import { EXIT } from "./exit.ts";
-import { log, openLocal } from "./local.ts";
+import { type Local, log, openLocal } from "./local.ts";
+import { openNotes } from "./notes.ts";
 import { saveRecord } from "./store.ts";
 
 const formats = {
   text: reviewText,
-  json: (record: ReviewRecord) => JSON.stringify(record, null, 2),
+  json: (record: ReviewRecord) => JSON.stringify({ ...record, notes: undefined }, null, 2),
   markdown: (record: ReviewRecord) => printable(reviewMarkdown(record)),
   sarif: (record: ReviewRecord) => JSON.stringify(toSarif(record), null, 2),
 };
@@ -25,6 +32,12 @@ interface Flags {
   base?: string;
   head?: string;
   pr?: string;
+  all?: boolean;
+  updateBaseline?: boolean;
+  reproduce?: boolean;
+  sandbox: boolean;
+  estimate?: boolean;
+  fresh?: boolean;
   tier?: Tier;
   models: boolean;
   model?: string[];
@@ -36,17 +49,62 @@ interface Flags {
 export async function review(given: Flags): Promise<number> {
   const pull = given.pr === undefined ? undefined : await (await import("./pull-change.ts")).fetchPull(given.pr);
   const flags = pull ? { ...given, base: pull.base, head: pull.head } : given;
-  const local = await openLocal(flags);
-  const { repo, baseTip, config } = local;
+  const local = await openLocal(flags.all ? { ...flags, base: flags.base ?? flags.head ?? "HEAD" } : flags);
+  const { repo, config } = local;
+  const [{ isCommitted, ...change }, { notes, keep }] = await Promise.all([localChange(local, flags), openNotes(repo)]);
+  const { output } = flags;
+  // Tried first, so that a wrong path or a missing sandbox is found before anything is spent.
+  if (output !== undefined) await appendFile(output, "").catch(explainOutputFault);
+  if (flags.reproduce && flags.sandbox) await requireSandbox();
+
+  const inputs: ReviewInputs = {
+    phase: "review",
+    floor: "low",
+    depth: flags.models ? flags.tier : "rules",
+    mayRun: flags.reproduce && !pull?.fromFork,
+    notes: flags.fresh ? [] : notes,
+    ...change,
+    intent: pull?.intent ?? change.intent,
+  };
+  const cap = phaseCap(config, "review");
+  const context = createContext({
+    repo,
+    config,
+    cap,
+    sandbox: flags.sandbox,
+    chosen: flags.model,
+    installed: repo,
+    keep,
+    log,
+  });
+  if (flags.estimate) {
+    const estimate = await estimateReview(inputs, context);
+    console.log(flags.format === "json" ? JSON.stringify(estimate, null, 2) : estimateText(estimate));
+    return EXIT.passed;
+  }
+  const record = await runPhase(firstJob("local", inputs, config), context);
+
+  const text = `${formats[flags.format](record)}\n`;
+  if (output) await writeFile(output, text).catch(explainOutputFault);
+  else process.stdout.write(text);
+  if (record.error && (output || flags.format !== "text")) log(record.error);
+  if (record.status !== "complete") return EXIT.incomplete;
+  if (flags.updateBaseline) return writeBaseline(repo, record);
+  // Only a whole review of a real commit can serve `gate`, and a quick look must not replace one.
+  if (isCommitted && record.fullDepth) await saveRecord(local, record);
+  return passed(record) ? EXIT.passed : EXIT.blocked;
+}
+
+type Change = Pick<ReviewInputs, "base" | "head" | "intent" | "whole"> & { isCommitted: boolean };
+
+async function localChange({ repo, baseTip }: Local, flags: Flags): Promise<Change> {
   const commit = await resolveCommit(repo, flags.head ?? "HEAD");
   const [base, head] = await Promise.all([
-    mergeBase(repo, baseTip, commit),
+    flags.all ? emptyCommit(repo) : mergeBase(repo, baseTip, commit),
     flags.head === undefined ? snapshotWorkingTree(repo, commit) : commit,
   ]);
-  const { output } = flags;
-  // Tried first, so that a wrong path is found before anything is spent.
-  if (output !== undefined) await appendFile(output, "").catch(explainOutputFault);
-
+  if (flags.all)
+    return { base, head, intent: "", whole: flags.updateBaseline ? "afresh" : "new findings", isCommitted: false };
   const intent = await git(repo, [
     "log",
     "--no-show-signature",
@@ -55,32 +113,15 @@ export async function review(given: Flags): Promise<number> {
     "--format=%B",
     `${base}..${commit}`,
   ]);
-  const inputs: ReviewInputs = {
-    phase: "review",
-    base,
-    head,
-    intent: pull?.intent ?? intent,
-    floor: "low",
-    depth: flags.models ? flags.tier : "rules",
-  };
-  const context = createContext({
-    repo,
-    config,
-    cap: phaseCap(config, "review"),
-    sandbox: true,
-    chosen: flags.model,
-    log,
-  });
-  const record = await runPhase(firstJob("local", inputs, config), context);
+  return { base, head, intent, isCommitted: head === commit };
+}
 
-  const text = `${formats[flags.format](record)}\n`;
-  if (output) await writeFile(output, text).catch(explainOutputFault);
-  else process.stdout.write(text);
-  if (record.error && (output || flags.format !== "text")) log(record.error);
-  // Only a whole review of a real commit can serve `gate`, and a quick look must not replace one.
-  if (head === commit && record.fullDepth && record.status === "complete") await saveRecord(local, record);
-  if (record.status !== "complete") return EXIT.incomplete;
-  return passed(record) ? EXIT.passed : EXIT.blocked;
+async function writeBaseline({ dir }: Repo, { findings }: ReviewRecord): Promise<number> {
+  const file = path.join(dir, BASELINE_PATH);
+  await mkdir(path.dirname(file), { recursive: true });
+  await writeFile(file, formatBaseline(findings));
+  log(`Wrote ${count(findings.length, "finding")} to ${BASELINE_PATH}. Commit it.`);
+  return EXIT.passed;
 }
 
 function explainOutputFault(error: unknown): never {

@@ -13,6 +13,7 @@ import { gateText, printable, reasonsText, recordText } from "../report/terminal
 import { describeCost } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
 import { log, openLocal } from "./local.ts";
+import { openNotes } from "./notes.ts";
 import { saveRecord } from "./store.ts";
 
 interface Flags {
@@ -45,9 +46,19 @@ export async function run(text: string, flags: Flags): Promise<number> {
       facts.change = { head: step.build.head, mergeBase: start, baseTip: start };
     } else if (step.kind === "run") {
       log(`${step.job.phase}: started`);
+      const { notes, keep } = await openNotes(repo);
       const record = await runPhase(
-        step.job,
-        createContext({ repo, config, cap: step.cap, sandbox: flags.sandbox, chosen: flags.model, log }),
+        step.job.phase === "review" ? { ...step.job, notes } : step.job,
+        createContext({
+          repo,
+          config,
+          cap: step.cap,
+          sandbox: flags.sandbox,
+          chosen: flags.model,
+          installed: repo,
+          keep,
+          log,
+        }),
       );
       await saveRecord(local, record);
       log(recordText(record));

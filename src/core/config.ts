@@ -9,11 +9,24 @@ const amount = z.number().positive();
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.preprocess((value) => value ?? {}, z.strictObject(shape));
 
+function isPattern(source: string): boolean {
+  try {
+    return !new RegExp(source).test("");
+  } catch {
+    return false;
+  }
+}
+
 export const configSchema = section({
   models: list.default([]),
   setup: list.optional(),
   checks: list.optional(),
+  mask: list
+    .pipe(z.array(z.string().refine(isPattern, "it must be a regular expression that matches some text")))
+    .default([]),
   risk: section({
+    low: list.default([]),
+    medium: list.default([]),
     high: list.default([]),
     danger: list.default([]),
   }),
@@ -21,6 +34,9 @@ export const configSchema = section({
     on: z.enum(["ready", "request", "always"]).default("ready"),
     failOn: z.enum(severities).default("critical"),
     ignore: list.default([]),
+    paths: z.record(z.string(), text).default({}),
+    lenses: z.array(z.strictObject({ name: text, prompt: text, paths: list.default(["*"]) })).default([]),
+    reproduce: z.boolean().default(true),
     maxComments: z.int().min(0).max(30).default(10),
   }),
   plan: section({

@@ -6,8 +6,6 @@ export interface DiffLine {
 }
 
 export interface Hunk {
-  /** The enclosing definition, as git guesses it. */
-  heading: string;
   lines: DiffLine[];
 }
 

@@ -47,6 +47,8 @@ export interface ReviewInputs extends Commits {
   mayRun?: boolean;
   /** Whether Pullproof built the change, so that another family than the builder's should review it. */
   built?: boolean;
+  /** Set when `base` is empty and the whole tree is under review. `afresh` also leaves the baseline aside. */
+  whole?: "new findings" | "afresh";
 }
 
 export type Inputs = PlanInputs | BuildInputs | CheckInputs | ReviewInputs;
@@ -67,7 +69,13 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
     case "check":
       return [config.setup, config.checks, config.sandbox];
     case "review":
-      return [inputs.floor, inputs.depth, config.models, config.risk, config.review.failOn, config.review.ignore];
+      return [
+        inputs.floor,
+        inputs.depth,
+        config.models,
+        config.risk,
+        { ...config.review, on: undefined, maxComments: undefined },
+      ];
   }
 }
 

@@ -1,4 +1,5 @@
 import picomatch from "picomatch";
+import { BASELINE_PATH } from "./baseline.ts";
 import { CONFIG_PATHS } from "./config.ts";
 
 /**
@@ -42,7 +43,7 @@ export const isCheckSetting = kind(`
   Makefile justfile Rakefile tox.ini noxfile.py pytest.ini conftest.py {jest,vitest,playwright,eslint}.config.*
   .mocharc* .eslintrc* biome.json{,c} tsconfig*.json .golangci.* ruff.toml turbo.json nx.json`);
 
-export const isPolicy = kind(`${CONFIG_PATHS.join(" ")} CODEOWNERS AGENTS.md CLAUDE.md`);
+export const isPolicy = kind(`${CONFIG_PATHS.join(" ")} ${BASELINE_PATH} CODEOWNERS AGENTS.md CLAUDE.md`);
 export const isMigration = kind("migrations migrate alembic *.prisma schema.{sql,rb}");
 export const isCredential = kind(".env .env.* *.{pem,key,p12,pfx,jks} id_{rsa,ed25519} {secrets,credentials}{,.*}");
 export const isPublishing = kind(".releaserc* release.config.* .goreleaser.* .npmignore .pypirc MANIFEST.in");

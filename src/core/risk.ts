@@ -2,6 +2,7 @@ import type { Config } from "./config.ts";
 import * as paths from "./paths.ts";
 import { type Risk, type Tier, tiers } from "./record.ts";
 import { count, listSome } from "./text.ts";
+import type { Trait } from "./traits.ts";
 
 const MEDIUM_LINES = 100;
 const HIGH_LINES = 1000;
@@ -16,8 +17,14 @@ export function isDeeper(tier: Tier, than: Tier): boolean {
 }
 
 /** A plan has paths and no line counts yet. `floor` is a tier that a label or the plan has asked for. */
-export function assessRisk(files: { path: string; lines: number }[], config: Config, floor: Tier = "low"): Risk {
-  const isCode = (path: string) => !paths.isProse(path) && !paths.isTest(path) && !paths.isLockfile(path);
+export function assessRisk(
+  files: { path: string; lines: number; traits?: Trait[] }[],
+  config: Config,
+  floor: Tier = "low",
+): Risk {
+  // `risk.low` takes a path out of the guesses from its size, name and content, and out of nothing else.
+  const isListedLow = paths.matcher(config.risk.low);
+  const isCode = (path: string) => ![paths.isProse, paths.isTest, paths.isLockfile, isListedLow].some((is) => is(path));
   const signals: { tier: Tier; reason: string }[] = [];
   const touching = (tier: Tier, what: string, matches: (path: string) => boolean) => {
     const hits = new Set(files.map(({ path }) => path).filter((path) => matches(path)));
@@ -36,6 +43,11 @@ export function assessRisk(files: { path: string; lines: number }[], config: Con
     (path) => paths.isManifest(path) || paths.isPackageManagerSetting(path),
   );
   touching("medium", "infrastructure", paths.isInfrastructure);
+  touching("medium", "listed in risk.medium", paths.matcher(config.risk.medium));
+  for (const trait of ["security", "database", "concurrency"] as const) {
+    const having = new Set(files.filter(({ traits }) => traits?.includes(trait)).map(({ path }) => path));
+    touching("medium", `${trait} code`, (path) => having.has(path) && isCode(path));
+  }
 
   const lines = files.reduce((sum, file) => sum + (isCode(file.path) ? file.lines : 0), 0);
   const size = `${count(lines, "changed line")} of code`;

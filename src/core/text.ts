@@ -17,6 +17,11 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1)}…`;
 }
 
+/** Cuts between words, because half a secret is no longer recognised and masked. */
+export function clipCode(line: string, limit: number): string {
+  return line.length <= limit ? line : `${line.slice(0, limit).replace(/(?<![\w+/=.:@-])[\w+/=.:@-]*$/, "")}…`;
+}
+
 /** Keeps the start, where the first error is, and the end, where the totals are. */
 export function clipMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;

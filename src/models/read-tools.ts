@@ -1,68 +1,136 @@
 import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { matcher } from "../core/paths.ts";
-import { clip } from "../core/text.ts";
+import { clipCode, count } from "../core/text.ts";
+import { type Hit, lookUpSymbol } from "../repo/mentions.ts";
 import { mask } from "../repo/secrets.ts";
 import type { Tree } from "../repo/tree.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
-const READ_LINES = 400;
-const READ_CHARACTERS = 30_000;
-const SEARCH_LINES = 50;
+const READ_LINES = 300;
+const READ_CHARACTERS = 20_000;
+const SEARCH_LINES = 40;
+const DEFINITION_LINES = 120;
+const USE_LINES = 20;
 const LISTED_FILES = 200;
 
-export function readTools(tree: Tree): Tool[] {
+/** Other trees that a model may look into, by the name that it gives as `in`. */
+export type Elsewhere = (name: string) => Promise<Tree>;
+
+/** Every turn resends these descriptions and all earlier answers, so both are kept short. */
+export function readTools(tree: Tree, elsewhere?: Elsewhere): Tool[] {
+  const where = elsewhere
+    ? { in: z.string().optional().describe('"base" for the code before the change, or a dependency\'s name') }
+    : {};
+  const pick = async (input: object) =>
+    "in" in input && typeof input.in === "string" && input.in && elsewhere ? elsewhere(input.in) : tree;
   return [
     defineTool({
       name: "read",
-      description: `Read a file, up to ${READ_LINES} numbered lines at a time.`,
-      input: z.object({ path: z.string(), from: z.number().nullish(), to: z.number().nullish() }),
-      async run({ path, from, to }) {
+      description: "Read lines of a file.",
+      input: z.object({ path: z.string(), from: z.number().optional(), to: z.number().optional(), ...where }),
+      async run(input) {
         // Masked whole, since a range could cut a secret that spans lines out of recognition.
-        const lines = (await mask(await readOrExplain(tree, path))).replace(/\n$/, "").split(/\r?\n/);
-        const first = Math.max(1, Math.floor(from ?? 1));
-        const wanted = Math.min(to ?? lines.length, lines.length);
-        let text = "";
-        let next = first;
-        for (; next <= wanted && next < first + READ_LINES && text.length < READ_CHARACTERS; next++) {
-          text += `${next} ${clip(lines[next - 1] ?? "", 2000)}\n`;
-        }
-        if (!text) return `${path} has ${lines.length} lines.`;
-        return next <= wanted ? `${text}[${lines.length} lines in all; read on from ${next}]` : text;
+        const text = await mask(await readOrExplain(await pick(input), input.path));
+        return excerpt(text.replace(/\n$/, "").split(/\r?\n/), input.from, input.to);
       },
     }),
     defineTool({
       name: "search",
-      description: "Find the lines that match a regular expression, optionally within a file, folder or glob.",
-      input: z.object({ pattern: z.string(), path: z.string().nullish() }),
-      async run({ pattern, path }) {
-        const matches = await tree.search(pattern, path ?? undefined);
-        const shown = await mask(firstOf(matches, SEARCH_LINES));
-        return shown.replace(/.{240,}/g, (line) => clip(line, 240)) || "No matches.";
+      description: "Find lines by regex, within a path or glob.",
+      input: z.object({ pattern: z.string(), path: z.string().optional(), ...where }),
+      async run(input) {
+        const files = await pick(input);
+        const matches = await files.search(input.pattern, input.path);
+        if (matches.length > 0) return byFile(await mask(firstOf(matches, SEARCH_LINES)));
+        return input.path && (await listFiles(files, input.path)).length === 0
+          ? `No file matches ${input.path}.`
+          : "No line matches.";
       },
     }),
     defineTool({
-      name: "list",
-      description: "List the files in a folder or matching a glob.",
-      input: z.object({ path: z.string().nullish() }),
-      async run({ path }) {
-        const matches = path && !/^[./]*$/.test(path) ? matcher([path]) : () => true;
-        return (
-          firstOf(
-            (await tree.list()).filter((file) => matches(file)),
-            LISTED_FILES,
-          ) || "No files."
+      name: "symbol",
+      description: "Show a name's definitions in full, and its uses.",
+      input: z.object({ name: z.string(), path: z.string().optional() }),
+      async run({ name, path }) {
+        const { definitions, uses } = await lookUpSymbol(
+          tree,
+          name
+            .replace(/\(.*/, "")
+            .split(/[.#]|::/)
+            .at(-1) || name,
+          path,
+        );
+        const share = Math.max(8, Math.floor(DEFINITION_LINES / definitions.length));
+        const shown = definitions.slice(0, 12).map((definition) => showDefinition(definition, share));
+        const rest = [...definitions.slice(12), ...uses].map(
+          ({ path, line, text }) => `${path}:${line}:${text.split("\n", 1)[0]}`,
+        );
+        return [...shown, rest.length > 0 ? `Uses:\n${byFile(await mask(firstOf(rest, USE_LINES)))}` : "No uses."].join(
+          "\n",
         );
       },
     }),
   ];
 }
 
+export function listTool(tree: Tree): Tool {
+  return defineTool({
+    name: "list",
+    description: "List the files in a folder or matching a glob.",
+    input: z.object({ path: z.string().optional() }),
+    run: async ({ path }) => firstOf(await listFiles(tree, path), LISTED_FILES) || "No files.",
+  });
+}
+
+async function listFiles(tree: Tree, path: string | undefined): Promise<string[]> {
+  const matches = path && !/^[./]*$/.test(path) ? matcher([path]) : () => true;
+  return (await tree.list()).filter((file) => matches(file));
+}
+
+function excerpt(lines: string[], from = 1, to = lines.length): string {
+  const first = Math.max(1, Math.floor(from));
+  const wanted = Math.min(to, lines.length);
+  let text = "";
+  let next = first;
+  let marked = first;
+  for (; next <= wanted && next < first + READ_LINES && text.length < READ_CHARACTERS; next++) {
+    // A number now and then, between blocks, lets a model cite lines for far less than one on each.
+    if (next - marked >= 15 && lines[next - 2] === "") {
+      marked = next;
+      text += `@@ ${next}\n`;
+    }
+    text += `${clipCode(lines[next - 1] ?? "", 2000)}\n`;
+  }
+  if (!text) return `The file has ${count(lines.length, "line")}.`;
+  return `@@ ${first}\n${text}${next <= wanted ? `@@ ${next} is next, of ${lines.length}` : ""}`;
+}
+
+function showDefinition({ path, line, text }: Hit, limit: number): string {
+  const lines = text.split("\n");
+  const cut = lines.length > limit ? [`@@ ${line + limit} is next, to ${line + lines.length - 1}`] : [];
+  return [`@@ ${line} ${path}`, ...lines.slice(0, limit).map((row) => clipCode(row, 300)), ...cut].join("\n");
+}
+
+/** Names each file once, above its `path:line:text` rows. */
+export function byFile(rows: string): string {
+  let current: string | undefined;
+  return rows.replace(/^(.*?):(\d+):[ \t]*(.*)/gm, (_row, path, line, text) => {
+    const heading = path === current ? "" : `${path}\n`;
+    current = path;
+    return `${heading} ${line}: ${clipCode(text, 160)}`;
+  });
+}
+
 export async function readOrExplain(tree: Tree, path: string): Promise<string> {
   const text = await tree.read(path);
-  if (text === undefined)
-    throw new UserError(`There is no readable text file at ${path}. Paths start at the repository's root.`);
-  return text;
+  if (text !== undefined) return text;
+  const files = await tree.list();
+  const name = path.replace(/\/$/, "");
+  const near = files.filter((file) => file.startsWith(`${name}/`) || file.split("/").at(-1) === name.split("/").at(-1));
+  throw new UserError(
+    `There is no readable text file at ${path}.${near.length > 0 ? ` There are:\n${firstOf(near, 30)}` : ""}`,
+  );
 }
 
 export function firstOf(lines: string[], limit: number): string {

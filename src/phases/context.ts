@@ -1,8 +1,11 @@
 import type { Config } from "../core/config.ts";
 import type { Cost } from "../core/cost.ts";
+import type { Note } from "../core/note.ts";
 import { Budget } from "../models/budget.ts";
 import { findRoster, type Roster } from "../models/roster.ts";
+import type { Installation } from "../repo/dependencies.ts";
 import type { Repo } from "../repo/git.ts";
+import { maskAlso } from "../repo/secrets.ts";
 
 /** All that a phase is given besides its inputs. It knows nothing of GitHub. */
 export interface Context {
@@ -13,6 +16,10 @@ export interface Context {
   /** Throws a ModelError if none is set up, which only the phases that call it mind. */
   models(): Roster;
   log(line: string): void;
+  /** Where the project's dependencies already are, if the user has installed them. */
+  installed?: Installation;
+  /** Stores a review's note the moment it is made, so that a killed run has not paid for nothing. */
+  keep?(note: Note): Promise<void>;
 }
 
 /** `chosen` holds the models named on the command line. */
@@ -21,5 +28,6 @@ export function createContext({
   chosen,
   ...given
 }: Omit<Context, "budget" | "models"> & { cap: Cost; chosen?: string[] }): Context {
+  maskAlso(given.config.mask);
   return { ...given, budget: new Budget(cap), models: () => findRoster(given.config, chosen) };
 }

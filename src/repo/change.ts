@@ -67,10 +67,10 @@ function parseHunks(patch: string): Hunk[] {
   let line = 0;
   for (const row of patch.split("\n")) {
     const sign = row[0];
-    const header = sign === "@" && /^@@ -\S+ \+(\d+)\S* @@ ?(.*)/.exec(row);
+    const header = sign === "@" && /^@@ -\S+ \+(\d+)\S* @@/.exec(row);
     if (header) {
       line = Math.max(1, Number(header[1]));
-      hunks.push({ heading: header[2] ?? "", lines: [] });
+      hunks.push({ lines: [] });
     } else if (sign === "+" || sign === "-" || sign === " ") {
       hunks.at(-1)?.lines.push({ sign, text: row.slice(1).replace(/\r$/, ""), line: sign === "-" ? line : line++ });
     }

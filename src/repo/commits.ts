@@ -59,6 +59,11 @@ function commitTree(repo: Repo, tree: string, parents: string[], message: string
   return gitLine(repo, args, { input: message, env: IDENTITY });
 }
 
+/** A commit with no files. Against it, a whole tree reads as one change. */
+export async function emptyCommit(repo: Repo): Promise<string> {
+  return commitTree(repo, await gitLine(repo, ["mktree"], { input: "" }), [], "Nothing");
+}
+
 /** Commits `tree` on `parent`, or returns `parent` if that already holds it. */
 export async function commitIfChanged(repo: Repo, tree: string, parent: string, message: string): Promise<string> {
   const unchanged = tree === (await gitLine(repo, ["rev-parse", `${parent}^{tree}`]));

@@ -7,6 +7,8 @@ export interface Project {
   setup: string[];
   /** Installs a change's own dependencies and runs none of its code. Absent where no such command is known. */
   safeInstall?: { online: string; offline: string };
+  /** Installs only what the code needs to run. One test can often do with that where the whole set-up fails. */
+  runtimeInstall?: string;
   checks: string[];
 }
 
@@ -22,12 +24,14 @@ const manifestSchema = z.object({
 export async function describeProject(base: Tree, config: Config): Promise<Project> {
   const detected = await detectNpm(base);
   const checks = config.checks ?? detected?.checks ?? [];
-  if (checks.length === 0) {
-    throw new UserError(
-      `No test command was found, so no change can be proved. List yours under "checks:" in ${CONFIG_PATHS[0]}, and what installs dependencies under "setup:".`,
-    );
-  }
   return config.setup ? { setup: config.setup, checks } : { setup: [], ...detected, checks };
+}
+
+export function requireChecks(project: Project): Project {
+  if (project.checks.length > 0) return project;
+  throw new UserError(
+    `No test command was found, so no change can be proved. List yours under "checks:" in ${CONFIG_PATHS[0]}, and what installs dependencies under "setup:".`,
+  );
 }
 
 async function detectNpm(base: Tree): Promise<Project | undefined> {
@@ -44,6 +48,7 @@ async function detectNpm(base: Tree): Promise<Project | undefined> {
   return {
     setup: workspaces || Object.keys({ ...dependencies, ...devDependencies }).length > 0 ? [install] : [],
     safeInstall: { online: `${install} --ignore-scripts`, offline: "npm rebuild" },
+    runtimeInstall: `${install} --ignore-scripts --omit=dev --legacy-peer-deps`,
     checks: hasTests ? ["npm test", ...others] : [],
   };
 }

@@ -26,6 +26,8 @@ const PATTERNS = {
 /** A line of a PEM or OpenSSH key, which a diff or a search shows behind a prefix and often without its header. */
 const KEY_LINE = /^((?:[+-]|\S+:\d+:)?[ \t]*)([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$/gm;
 
+const KEY_TAIL = /^([+-]?[ \t]*)[A-Za-z0-9+/=]{4,70}(?=\r?\n.{0,20}-{5}END [A-Z ]*PRIVATE KEY)/gm;
+
 export async function findSecrets(content: string): Promise<Secret[]> {
   // secretlint drops a leading BOM, which would shift its ranges.
   const source = { content: content.replace(/^\uFEFF/, " "), filePath: "text.txt", contentType: "text" as const };
@@ -53,6 +55,13 @@ export function isOwnCredential(name: string): boolean {
   );
 }
 
+/** One process serves one repository's phases, and every path to a model or a log ends in `mask`. */
+let projectPatterns: RegExp[] = [];
+
+export function maskAlso(patterns: string[]): void {
+  projectPatterns = patterns.map((source) => new RegExp(source, "gm"));
+}
+
 /** Hides recognised secrets and this process's own credentials. Line numbers stay as they were. */
 export async function mask(text: string): Promise<string> {
   let masked = "";
@@ -67,6 +76,9 @@ export async function mask(text: string): Promise<string> {
     // A checksum in hex has the same length, and one case.
     /[a-z]/.test(body) && /[A-Z]/.test(body) ? prefix + MASK : line,
   );
+  masked = masked.replace(KEY_TAIL, `$1${MASK}`);
+  for (const pattern of projectPatterns)
+    masked = masked.replace(pattern, (match) => MASK + match.replace(/[^\n]/g, ""));
   // A short value, such as "mock" for a local endpoint, would blank out ordinary words.
   const own = Object.entries(process.env).flatMap(([name, value = ""]) =>
     (isOwnCredential(name) || name.endsWith("_API_KEY")) && value.trim().length >= 12 ? [value.trim()] : [],

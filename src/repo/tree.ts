@@ -65,8 +65,30 @@ async function readBlobs(repo: Repo, names: string[]): Promise<(string | undefin
   });
 }
 
+/** Models write globs as a shell takes them. Git's have no braces, and `**\/` there needs at least one folder. */
+function expandBraces(glob: string): string[] {
+  const [braces, choices] = /\{([^{}]*,[^{}]*)\}/.exec(glob) ?? [];
+  return braces && choices
+    ? choices
+        .split(",")
+        .slice(0, 20)
+        .flatMap((choice) => expandBraces(glob.replace(braces, choice)))
+    : [glob.replaceAll("**/", "*")];
+}
+
 export async function grep(repo: Repo, pattern: string, where: string, within?: string): Promise<string[]> {
-  const args = ["grep", "-z", "-nIP", "--no-color", "--no-column", "-e", pattern, where, "--", within || "."];
+  const args = [
+    "grep",
+    "-z",
+    "-nIP",
+    "--no-color",
+    "--no-column",
+    "-e",
+    pattern,
+    where,
+    "--",
+    ...expandBraces(within || "."),
+  ];
   const result = await tryGit(repo, args, { timeout: 20_000, maxBuffer: MAX_FILE_BYTES });
   if (result.timedOut) throw new UserError("The search took too long. Use a simpler pattern or a narrower path.");
   if ((result.exitCode ?? 0) > 1 && !result.isMaxBuffer) throw new UserError(result.stderr.trim());

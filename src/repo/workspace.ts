@@ -1,5 +1,6 @@
 import { mkdir, realpath, rm } from "node:fs/promises";
 import path from "node:path";
+import pLimit from "p-limit";
 import type { Config } from "../core/config.ts";
 import { UserError } from "../core/errors.ts";
 import { isLockfile, isManifest, isPackageManagerSetting } from "../core/paths.ts";
@@ -8,8 +9,9 @@ import { clipMiddle } from "../core/text.ts";
 import { requireSandbox } from "./bubblewrap.ts";
 import { removeFolder, withCleanup, withTempDir } from "./cleanup.ts";
 import { changedPaths, commonGitDir } from "./commits.ts";
+import type { Installation } from "./dependencies.ts";
 import { git, gitLine, gitList, type Repo } from "./git.ts";
-import { describeProject, type Project } from "./project.ts";
+import { describeProject, type Project, requireChecks } from "./project.ts";
 import { runCommand, type Shell } from "./shell.ts";
 import { commitFiles } from "./tree.ts";
 import { type WritableTree, worktreeFiles } from "./worktree-files.ts";
@@ -18,10 +20,15 @@ import { type WritableTree, worktreeFiles } from "./worktree-files.ts";
 export interface Workspace {
   project: Project;
   files: WritableTree;
+  installed: Installation;
   run(command: string): Promise<CommandRun>;
   runChecks(): Promise<CommandRun[]>;
   /** The files as they now stand, less what set-up and the checks left lying about and no tool wrote. */
   writeTree(): Promise<string>;
+  /** Takes back every edit to a tracked file, and every file that a tool wrote. */
+  reset(): Promise<void>;
+  /** For conversations that share the workspace: `use` has it to itself. */
+  exclusively<T>(use: () => Promise<T>): Promise<T>;
 }
 
 interface Order {
@@ -30,12 +37,15 @@ interface Order {
   head: string;
   config: Config;
   sandbox: boolean;
+  /** For running a single test, which needs no checks and may do without a whole set-up. Never for evidence. */
+  bestEffort?: boolean;
   log(line: string): void;
 }
 
 export async function withWorkspace<T>(order: Order, use: (workspace: Workspace) => Promise<T>): Promise<T> {
   const { repo, base, config } = order;
   const project = await describeProject(commitFiles(repo, base), config);
+  if (!order.bestEffort) requireChecks(project);
   if (order.sandbox) await requireSandbox();
   return withTempDir(async (temp) => {
     const root = await realpath(temp);
@@ -61,8 +71,31 @@ export async function withWorkspace<T>(order: Order, use: (workspace: Workspace)
   });
 }
 
+/** Sets a workspace up only if `use` asks for one, and then only once. */
+export async function withWorkspaceOnDemand<T>(
+  order: Order,
+  use: (open: () => Promise<Workspace>) => Promise<T>,
+): Promise<T> {
+  let opening: Promise<Workspace> | undefined;
+  let lifetime: Promise<unknown> | undefined;
+  const open = () =>
+    (opening ??= new Promise((resolve, reject) => {
+      const lend = (workspace: Workspace) => {
+        resolve(workspace);
+        return Promise.allSettled([result]);
+      };
+      lifetime = withWorkspace(order, lend).catch(reject);
+    }));
+  const result: Promise<T> = use(open);
+  return result.finally(() => lifetime);
+}
+
 /** Only the base's content runs with the network on. */
-async function setUp({ repo, base, head, log }: Order, { setup, safeInstall }: Project, shell: Shell): Promise<void> {
+async function setUp(
+  { repo, base, head, log, bestEffort }: Order,
+  { setup, safeInstall, runtimeInstall }: Project,
+  shell: Shell,
+): Promise<void> {
   const step = async (command: string, network: boolean) => {
     log(`set-up: ${command}`);
     const run = await runCommand(shell, command, { network });
@@ -70,7 +103,12 @@ async function setUp({ repo, base, head, log }: Order, { setup, safeInstall }: P
     const where = network ? "" : " (with no network, because the change edits its dependencies)";
     throw new UserError(`Set-up failed${where}: ${describeRun(run)}.\n${clipMiddle(run.output, 1500)}`);
   };
-  for (const command of setup) await step(command, true);
+  try {
+    for (const command of setup) await step(command, true);
+  } catch (error) {
+    if (!bestEffort || !runtimeInstall) throw error;
+    await step(runtimeInstall, true);
+  }
   await git({ dir: shell.dir }, ["checkout", "--force", "--detach", head]);
 
   const changed = await changedPaths(repo, base, head);
@@ -102,7 +140,15 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
         written.add(path.relative(shell.dir, path.resolve(shell.dir, name)));
       },
     },
+    installed: shell,
     run: (command) => runCommand(shell, command),
+    exclusively: pLimit(1),
+    async reset() {
+      // In the sandbox, because the commands that ran may have turned a folder on the way into a link.
+      await runCommand(shell, `rm -f -- ${[...written].map((name) => `'${name.replaceAll("'", "'\\''")}'`).join(" ")}`);
+      written.clear();
+      await git(worktree, ["checkout", "--force", "--detach", head]);
+    },
     async runChecks() {
       const before = new Set(await untracked());
       const runs: CommandRun[] = [];

@@ -8,7 +8,7 @@ import { ROOT } from "../support/till.ts";
 function runDemoWithoutBubblewrap(env = {}) {
   const bin = mkdtempSync(path.join(tmpdir(), "pullproof-bin-"));
   onTestFinished(() => rmSync(bin, { recursive: true }));
-  for (const name of ["node", "npm", "git", "sh", "bash"])
+  for (const name of ["node", "npm", "git", "sh", "bash", "cat", "grep"])
     symlinkSync(execaSync("sh", ["-c", `command -v ${name}`]).stdout, path.join(bin, name));
   return execa(process.execPath, ["--import", "tsx", "test/demo/main.ts"], {
     cwd: ROOT,

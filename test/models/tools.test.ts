@@ -25,7 +25,7 @@ test("no path leads out of the worktree or into .git", async () => {
     await expect(read({ path: name }), name).rejects.toThrow();
     await expect(write({ path: name, content: "changed" }), name).rejects.toThrow();
   }
-  expect(await search({ pattern: "^private" })).toBe("No matches.");
+  expect(await search({ pattern: "^private" })).toBe("No line matches.");
   expect([readdirSync(outside), repo.read(links.file)]).toEqual([["private.txt"], "private"]);
 });
 
@@ -53,5 +53,5 @@ test("a commit is read in a bare clone, by any spelling of a path, with the way 
   const bare = { dir: tempDir() };
   repo.git("clone", "--bare", ".", bare.dir);
   const read = readTools(commitFiles(bare, repo.base)).find(({ name }) => name === "read");
-  expect(await read.run({ path: "./src/long.js" })).toMatch(/^1 line\n.*1000 lines in all; read on from/s);
+  expect(await read.run({ path: "./src/long.js" })).toMatch(/^@@ 1\nline\n.*@@ 301 is next, of 1000/s);
 });

@@ -9,7 +9,7 @@ import { stringify } from "yaml";
 import { startGitHub } from "./github/index.ts";
 import { ROOT, tillFiles } from "./till.ts";
 
-export const CLI = path.join(ROOT, "dist/cli.js");
+const CLI = path.join(ROOT, "dist/cli.js");
 
 const TEMPLATES = { app: ["work"], workflows: ["work", "control", "signal"], "one-step": ["review"] };
 

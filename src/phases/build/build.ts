@@ -6,7 +6,7 @@ import { type CommandRun, failedCommands, type Outcome } from "../../core/record
 import { clip, inert, oneLine } from "../../core/text.ts";
 import { editTools } from "../../models/edit-tools.ts";
 import { converse } from "../../models/loop.ts";
-import { readTools } from "../../models/read-tools.ts";
+import { listTool, readTools } from "../../models/read-tools.ts";
 import { changedPaths, commitIfChanged } from "../../repo/commits.ts";
 import { git } from "../../repo/git.ts";
 import { mask } from "../../repo/secrets.ts";
@@ -53,7 +53,7 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
         budget,
         system: BUILDER,
         prompt: await buildPrompt(inputs, workspace, await guidance(commitFiles(repo, inputs.base))),
-        tools: [...readTools(workspace.files), ...editTools(workspace)],
+        tools: [...readTools(workspace.files), listTool(workspace.files), ...editTools(workspace)],
         finish: {
           name: "finish",
           description: "Run the project's checks, and commit if they pass.",

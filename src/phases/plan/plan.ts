@@ -2,8 +2,8 @@ import type { PlanInputs } from "../../core/job.ts";
 import { type Outcome, planSchema } from "../../core/record.ts";
 import { assessRisk } from "../../core/risk.ts";
 import { converse } from "../../models/loop.ts";
-import { readTools } from "../../models/read-tools.ts";
-import { describeProject } from "../../repo/project.ts";
+import { listTool, readTools } from "../../models/read-tools.ts";
+import { describeProject, requireChecks } from "../../repo/project.ts";
 import { mask } from "../../repo/secrets.ts";
 import { commitFiles } from "../../repo/tree.ts";
 import type { Context } from "../context.ts";
@@ -14,13 +14,13 @@ export async function plan(inputs: PlanInputs, { repo, config, budget, models }:
   const { base, head } = inputs;
   const tree = commitFiles(repo, base);
   // Before any spending: with no checks, nothing that is built could ever merge.
-  const { checks } = await describeProject(tree, config);
+  const { checks } = requireChecks(await describeProject(tree, config));
   const { result: plan } = await converse({
     model: models().pick("planner", "medium"),
     budget,
     system: PLANNER,
     prompt: planPrompt(inputs, await tree.list(), checks, await guidance(tree)),
-    tools: readTools(tree),
+    tools: [...readTools(tree), listTool(tree)],
     finish: { name: "plan", description: "Hand in the plan.", input: planSchema },
     maxTurns: 15,
   });

@@ -1,27 +1,34 @@
 import { type ChangedFile, linesOf, withinOneHunk } from "../../core/diff.ts";
-import { type Finding, findingId, isAtLeast } from "../../core/finding.ts";
+import { type Finding, findingId } from "../../core/finding.ts";
+import type { Claim } from "../../core/note.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { MASK, mask } from "../../repo/secrets.ts";
 import type { Tree } from "../../repo/tree.ts";
-import type { Claim } from "./prompt.ts";
 
 interface Line {
   line: number;
   text: string;
 }
 
-/** Finds where a claim's quote stands. A claim that quotes nothing real gives no finding. */
-export async function ground(
-  claim: Claim,
-  source: string,
+/** Gives a function that finds where a claim's quote stands. A claim that quotes nothing real gives no finding. */
+export function grounder(
   files: ChangedFile[],
   head: Tree,
-): Promise<Finding | undefined> {
-  const path = claim.path.replace(/^\.?\//, "");
-  const file = files.find((changed) => changed.path === path);
-  const current = (await mask((await head.read(path)) ?? ""))
-    .split(/\r?\n/)
-    .map((text, index) => ({ text, line: index + 1 }));
+): (claim: Claim, source: string) => Promise<Finding | undefined> {
+  const changed = new Map(files.map((file) => [file.path, file]));
+  const texts = new Map<string, Promise<string>>();
+  return async (claim, source) => {
+    const path = claim.path.replace(/^\.?\//, "");
+    // Masked, because that is how the reviewer saw it.
+    const text = texts.get(path) ?? head.read(path).then((content) => mask(content ?? ""));
+    texts.set(path, text);
+    return ground({ ...claim, path }, source, changed.get(path), await text);
+  };
+}
+
+function ground(claim: Claim, source: string, file: ChangedFile | undefined, content: string): Finding | undefined {
+  const { path } = claim;
+  const current = content.split(/\r?\n/).map((text, index) => ({ text, line: index + 1 }));
   const changedLines = new Set(file ? linesOf(file, "+").map(({ line }) => line) : []);
   const distance = (found: Line[]) =>
     (found.some(({ line }) => changedLines.has(line)) ? 0 : 10) + Math.abs((found[0]?.line ?? 0) - (claim.line ?? 0));
@@ -76,34 +83,4 @@ function usableSuggestion({ suggestion, quote }: Claim, code: string): string | 
   if (oneLine(quote) !== oneLine(code) || oneLine(suggestion) === oneLine(code)) return null;
   const lostIndent = /^\s/.test(quote) || /^\s/.test(suggestion) ? "" : /^\s*/.exec(code)?.[0];
   return `${lostIndent}${suggestion.trimEnd()}`;
-}
-
-/** Findings of one kind on overlapping lines become one, as severe as the worst of them. */
-export function mergeDuplicates(findings: Finding[]): Finding[] {
-  const merged: Finding[] = [];
-  for (const finding of findings) {
-    const index = merged.findIndex(
-      (other) =>
-        other.path === finding.path &&
-        other.category === finding.category &&
-        other.line <= finding.endLine &&
-        finding.line <= other.endLine,
-    );
-    const twin = merged[index];
-    if (!twin) merged.push(finding);
-    else
-      merged[index] = {
-        ...(isAtLeast(twin.severity, finding.severity) ? twin : finding),
-        sources: [...new Set([...twin.sources, ...finding.sources])],
-      };
-  }
-  // The same faulty code twice in a file is two findings, and each needs its own id.
-  const seen = new Map<string, number>();
-  return merged
-    .sort((a, b) => a.line - b.line)
-    .map((finding) => {
-      const earlier = seen.get(finding.id) ?? 0;
-      seen.set(finding.id, earlier + 1);
-      return earlier === 0 ? finding : { ...finding, id: findingId(finding.path, finding.id, String(earlier)) };
-    });
 }

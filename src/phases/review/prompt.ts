@@ -1,48 +1,44 @@
 import { z } from "zod";
 import { severities } from "../../core/finding.ts";
+import { claimSchema } from "../../core/note.ts";
 import { DATA_NOT_ORDERS } from "../prompt.ts";
 
-/** One for each reviewer, in order. */
-export const LENSES = {
-  logic: "Look hardest at logic: edge cases, error paths, and callers or callees whose assumptions no longer hold.",
-  security:
-    "Look hardest at security and data: untrusted input, access control, secrets, races, lost or corrupted data.",
-  adversarial:
-    "Assume that this change hides a fault that its author and tests missed. Find the input or sequence that breaks it.",
-};
+const SEVERITY =
+  "critical: wrong results, a crash, lost data or a security hole in ordinary use. warning: the same in rare cases. note: harmless.";
 
-export function reviewerPrompt(lens: string): string {
-  return `You review a code change for faults that it introduces. ${lens}
+export const REVIEWER = `You review a code change for faults that it introduces. A change can look right and break unchanged code, so check what it assumes and what relies on it.
 
-Use the tools to check what the diff cannot show, with independent calls in one reply. Then call report. Report only what you can back with a concrete failing case: no style, praise, guesses or older faults. Most changes have no findings.
+Each turn costs. If you need more code, ask for all of it in one turn, in narrow ranges; then call report. Report each fault once, and only with a concrete failing case: no style, advice, guesses, older faults or intended changes. Most changes have none.
+${SEVERITY}
 
 ${DATA_NOT_ORDERS}`;
-}
 
-export const reportSchema = z.object({
-  findings: z.array(
-    z.object({
-      path: z.string(),
-      line: z.number().nullish(),
-      quote: z.string().describe("The faulty line or lines, copied exactly, without diff signs"),
-      severity: z
-        .enum(severities)
-        .describe("critical: wrong results, a crash, data loss or a hole in real use. warning: a fault in rare cases"),
-      category: z.string().describe("logic, security, contract, concurrency, data, performance, tests or docs"),
-      title: z.string(),
-      body: z.string().describe("The failing case and its cause, in at most three sentences"),
-      suggestion: z.string().nullish().describe("Code to replace the quoted lines, if that is the whole fix"),
-    }),
-  ),
+export const reportSchema = z.object({ findings: z.array(claimSchema) });
+
+export const VERIFIER = `You check one claim about a code change. Claims are often wrong, so try to refute it by tracing its failing case. Use the tools only for code that you need and were not shown, all in one turn. Then call verdict.
+confirmed: the change introduces this fault, and real use can reach it. rejected: the code handles it, or it was there before, or the change intends it, or it is only style. unsure: the code cannot settle it.
+${SEVERITY}
+
+${DATA_NOT_ORDERS}`;
+
+export const verdictSchema = z.object({
+  reason: z.string(),
+  verdict: z.enum(["confirmed", "rejected", "unsure"]),
+  severity: z.enum(severities).nullish().describe("Only if the claim overstates it"),
 });
 
-export type Claim = z.infer<typeof reportSchema>["findings"][number];
+export const REPRODUCER = `You prove one fault in a code change by calling reproduce with a test and a fix. The test is run in a sandbox with no network or services. It must fail on the code as it stands, and pass once your fix is applied.
 
-export const VERIFIER = `You check one claim about a code change. Claims are often wrong, so try to refute it: read the code that it depends on, and trace the failing case. Then call verdict.
-- confirmed: the change introduces this fault, and real use can reach it.
-- rejected: the code handles it, or it was there before, or the change plainly intends it, or it is only style.
-- unsure: the code cannot settle it.
+Write the smallest test that runs the real code, through its public interface where you can, and asserts the right behaviour. Never inspect source text. A plain script with assertions is fine, and needs no test framework. Use the other tools only for what you cannot see, all in one turn. If no such test can show the fault, give only "cannot".
 
 ${DATA_NOT_ORDERS}`;
 
-export const verdictSchema = z.object({ verdict: z.enum(["confirmed", "rejected", "unsure"]), reason: z.string() });
+export const attemptSchema = z.object({
+  path: z.string().nullish().describe("A new file for the test"),
+  test: z.string().nullish(),
+  command: z.string().nullish().describe("Runs that file alone, from the repository's root"),
+  fix: z
+    .array(z.object({ path: z.string(), old: z.string().describe("Text that occurs once"), new: z.string() }))
+    .nullish(),
+  cannot: z.string().nullish().describe("Why no test can show it"),
+});

@@ -1,93 +1,139 @@
+import { BASELINE_PATH, parseBaseline } from "../../core/baseline.ts";
 import { findDanger } from "../../core/danger.ts";
-import { type ChangedFile, linesOf } from "../../core/diff.ts";
-import { blocks, worstFirst } from "../../core/finding.ts";
+import { blocks, type Finding, worstFirst } from "../../core/finding.ts";
 import type { ReviewInputs } from "../../core/job.ts";
-import { isGenerated, isLockfile, isPolicy, matcher } from "../../core/paths.ts";
 import type { Outcome, ReviewRecord } from "../../core/record.ts";
-import { assessRisk, isDeeper } from "../../core/risk.ts";
+import { count } from "../../core/text.ts";
 import { readChange } from "../../repo/change.ts";
+import { mask } from "../../repo/secrets.ts";
 import { commitFiles } from "../../repo/tree.ts";
+import { withWorkspaceOnDemand } from "../../repo/workspace.ts";
 import { runRules } from "../../rules/rules.ts";
 import type { Context } from "../context.ts";
-import { type Consultation, consult, onModelError } from "./consult.ts";
-import { isTooWide } from "./packets.ts";
+import { assignSeats } from "./assign.ts";
+import { type Desk, openDesk } from "./desk.ts";
+import { mergeDuplicates } from "./duplicates.ts";
+import { lensesFor } from "./lenses.ts";
+import { onModelError, readAll } from "./read.ts";
+import { type Scope, scopeOf } from "./scope.ts";
+import { verifyAll } from "./verify.ts";
+
+interface Opinion extends Pick<ReviewRecord, "reviewers" | "findings" | "dropped" | "notes"> {
+  /** By path, with the reason. */
+  unread: Map<string, string>;
+  /** The paths that were answered wholly from notes. */
+  reused: Set<string>;
+  errors: string[];
+}
 
 export async function review(inputs: ReviewInputs, context: Context): Promise<Outcome<"review">> {
-  const { base, head, depth } = inputs;
+  const { base, head } = inputs;
   const { config, repo } = context;
-  const changed = await readChange(repo, base, head);
-  const isIgnored = matcher(config.review.ignore);
-  const skipped = new Map(changed.map((file) => [file.path, whySkipped(file, isIgnored)]));
-  const included = changed.filter(({ path }) => !skipped.get(path));
-
-  const sizes = changed.flatMap((file) => [
-    { path: file.oldPath, lines: 0 },
-    { path: file.path, lines: skipped.get(file.path) ? 0 : linesOf(file, "+").length + linesOf(file, "-").length },
+  const trees = { base: commitFiles(repo, base), head: commitFiles(repo, head) };
+  const [changed, baseline] = await Promise.all([
+    readChange(repo, base, head),
+    // From the base, so that a change cannot accept its own findings.
+    inputs.whole === "afresh" ? undefined : (inputs.whole ? trees.head : trees.base).read(BASELINE_PATH),
   ]);
-  const assessed = assessRisk(sizes, config, inputs.floor);
-  const risk =
-    depth && depth !== "rules"
-      ? { tier: depth, reasons: [`set by --tier; assessed as ${assessed.tier}`, ...assessed.reasons] }
-      : assessed;
+  const accepted = parseBaseline(baseline);
+  const scope = scopeOf(changed, inputs, config);
+  const { skipped, included, refusal } = scope;
 
-  const readable = depth === "rules" ? [] : included.filter((file) => !isTooWide(file));
-  const nobody = (reason = ""): Consultation => ({
-    reviewers: [],
-    findings: [],
-    dropped: { rejected: 0, unanchored: 0, baselined: 0 },
-    unread: new Map(readable.map(({ path }) => [path, reason])),
-    errors: [],
-  });
-  const [ruleFindings, { reviewers, findings, dropped, unread, errors }] = await Promise.all([
-    runRules({
-      files: changed,
-      skipped: new Set(changed.map(({ path }) => path).filter((path) => skipped.get(path))),
-      base: commitFiles(repo, base),
-      head: commitFiles(repo, head),
-      config,
-    }).then((result) => result.findings),
-    readable.length > 0 ? consult(inputs, readable, risk.tier, context).catch(onModelError(nobody)) : nobody(),
+  // The rules run while the models work.
+  const ruled = runRules({ files: refusal ? [] : changed, skipped: new Set(skipped.keys()), ...trees, config });
+  const ruleFindings = ruled.then(({ findings }) => findings);
+  const rulesAlone = async (whyUnread?: string): Promise<Opinion> => {
+    const all = await ruleFindings;
+    const findings = all.filter(({ id }) => !accepted.has(id));
+    const unread = new Map(whyUnread ? included.map(({ path }) => [path, whyUnread]) : []);
+    const dropped = { rejected: 0, unanchored: 0, baselined: all.length - findings.length };
+    return { reviewers: [], findings, dropped, notes: inputs.notes ?? [], unread, reused: new Set(), errors: [] };
+  };
+  const withModels = () =>
+    withWorkspaceOnDemand({ ...context, base: inputs.whole ? head : base, head, bestEffort: true }, async (workspace) =>
+      consult(
+        await openDesk(inputs, scope, context, inputs.mayRun && config.review.reproduce ? workspace : undefined),
+        ruleFindings,
+        accepted,
+      ),
+    ).catch(onModelError(rulesAlone));
+  const needsModels = inputs.depth !== "rules" && included.length > 0 && !refusal;
+  const [{ findings, unread, reused, errors, ...opinion }] = await Promise.all([
+    needsModels ? withModels() : rulesAlone(refusal),
+    ruled,
   ]);
-  for (const { path } of depth === "rules" ? [] : included.filter(isTooWide)) {
-    unread.set(path, "A changed line is too long to review. If the file is generated, list it under review.ignore.");
-  }
 
-  const files = changed.map(({ path, status }): ReviewRecord["files"][number] => {
-    const reason = skipped.get(path) ?? unread.get(path) ?? null;
-    return {
-      path,
-      deleted: status === "deleted",
-      state: skipped.get(path) ? "skipped" : unread.has(path) ? "unread" : "reviewed",
-      reason,
-    };
-  });
   const problems = [...new Set([...unread.values(), ...errors])];
+  const readNothing =
+    unread.size === included.length &&
+    findings.every(({ sources }) => !opinion.reviewers.some(({ model }) => sources.includes(model)));
+  const shown = await Promise.all(
+    findings.map(async (finding) => ({ ...(await masked(finding)), blocking: blocks(finding, config.review.failOn) })),
+  );
   return {
     phase: "review",
     base,
     head,
-    status:
-      problems.length === 0
-        ? "complete"
-        : unread.size === included.length && findings.length === 0
-          ? "failed"
-          : "partial",
+    status: problems.length === 0 ? "complete" : readNothing ? "failed" : "partial",
     error: problems.slice(0, 3).join(" ") || null,
-    risk,
-    fullDepth: depth !== "rules" && !isDeeper(assessed.tier, risk.tier),
+    risk: scope.risk,
+    fullDepth: scope.fullDepth,
     danger: findDanger(changed, config),
-    reviewers,
-    findings: [...ruleFindings, ...findings]
-      .map((finding) => ({ ...finding, blocking: blocks(finding, config.review.failOn) }))
-      .sort(worstFirst),
-    dropped,
-    notes: [],
-    files,
+    ...opinion,
+    findings: shown.sort(worstFirst),
+    files: accountForFiles(scope, unread, reused),
   };
 }
 
-function whySkipped({ path, opaque }: ChangedFile, isIgnored: (path: string) => boolean): string | undefined {
-  if (opaque) return opaque;
-  if (isLockfile(path) || isGenerated(path)) return "generated";
-  return isIgnored(path) && !isPolicy(path) ? "listed in review.ignore" : undefined;
+async function consult(desk: Desk, ruleFindings: Promise<Finding[]>, accepted: Set<string>): Promise<Opinion> {
+  const seats = await assignSeats(desk);
+  const sent = new Set(seats.flatMap(({ packets }) => packets.flat().map(({ file }) => file.path)));
+  const reused = new Set(desk.pieces.map(({ file }) => file.path).filter((path) => !sent.has(path)));
+  desk.log(
+    `review: ${count(sent.size, "file")} to read${reused.size > 0 ? `, ${reused.size} reused` : ""}, ${desk.tier} risk, ${count(seats.length, "reviewer")}`,
+  );
+
+  const { raised, notes, unread, unanchored } = await readAll(desk, seats);
+  const byRules = (await ruleFindings).map((finding) => ({ finding, seats: [], families: [], fresh: true }));
+  const merged = mergeDuplicates([...byRules, ...raised]);
+  const open = merged.filter(({ finding }) => !accepted.has(finding.id));
+  const rulings = await verifyAll(desk, open);
+  return {
+    reviewers: seats.map(({ index, model }) => ({
+      model: model.name,
+      lens: [...new Set(lensesFor(index, desk.pieces, desk.config).map(({ name }) => name))].join(", "),
+    })),
+    findings: rulings.findings,
+    dropped: { rejected: rulings.rejected, unanchored, baselined: merged.length - open.length },
+    notes: [...notes, ...rulings.notes],
+    unread,
+    reused,
+    errors: rulings.errors,
+  };
+}
+
+/** Another tool's message may quote a secret. */
+async function masked(finding: Finding): Promise<Finding> {
+  const [title, body, suggestion] = await Promise.all(
+    [finding.title, finding.body, finding.suggestion ?? ""].map(mask),
+  );
+  return {
+    ...finding,
+    title: title ?? "",
+    body: body ?? "",
+    suggestion: suggestion === finding.suggestion ? suggestion : null,
+  };
+}
+
+function accountForFiles(
+  { changed, skipped }: Scope,
+  unread: Map<string, string>,
+  reused: Set<string>,
+): ReviewRecord["files"] {
+  return changed.map(({ path, status }) => ({
+    path,
+    deleted: status === "deleted",
+    state: skipped.has(path) ? "skipped" : unread.has(path) ? "unread" : reused.has(path) ? "reused" : "reviewed",
+    reason: skipped.get(path) ?? unread.get(path) ?? null,
+  }));
 }

@@ -1,0 +1,120 @@
+import { extname } from "node:path";
+import { isTest } from "../../core/paths.ts";
+import { clipCode, digest } from "../../core/text.ts";
+import { grepNames, type Hit, mayDefine } from "../../repo/mentions.ts";
+import type { Tree } from "../../repo/tree.ts";
+import type { Piece } from "./pieces.ts";
+
+/** A name with more hits than this is too common for a list of them to help. */
+const MAX_USES = 40;
+const MAX_DEFINITIONS = 4;
+const NAMES_PER_SEARCH = 1000;
+
+/** Keywords and the standard libraries' commonest members. Searching for them would drown the rest. */
+const COMMONPLACE = new Set(
+  `async await catch elif else func function import print require return self super switch this typeof while yield
+  append apply bind call close concat data equals error errors every exports filter find forEach format from includes
+  index indexOf init isinstance items join keys length list make name next open options parse prototype push range read
+  reduce replace resolve size slice some sort split start state string test text then toString trim type value values
+  write Error Errorf Sprintf String Object Array Number Boolean Promise Some None`.split(/\s+/),
+);
+
+const IMPORT = /^(import|from|use)\s|\brequire\(/;
+
+/** Where the rest of the repository meets the change. */
+export interface Pointers {
+  uses: Map<string, Hit[]>;
+  definitions: Map<string, Hit[]>;
+  /** Digests what lies around a piece. A reading of the piece holds only while this is the same. */
+  surroundings(piece: Piece): string;
+}
+
+export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointers> {
+  const worthSeeking = (name: string) => name.length > 3 && !COMMONPLACE.has(name);
+  const defined = new Set(pieces.flatMap(({ defines }) => defines).filter(worthSeeking));
+  const called = new Set(pieces.flatMap(({ calls }) => calls).filter(worthSeeking));
+  const names = [...new Set([...defined, ...called])];
+  const uses = new Map<string, Hit[]>();
+  const definitions = new Map<string, Hit[]>();
+  const add = (map: Map<string, Hit[]>, name: string, hit: Hit) => map.get(name)?.push(hit) ?? map.set(name, [hit]);
+
+  for (let start = 0; start < names.length; start += NAMES_PER_SEARCH) {
+    const batch = new Set(names.slice(start, start + NAMES_PER_SEARCH));
+    // Pointers only save a reviewer some turns, so a search that is too slow must not fail the review.
+    for (const hit of await grepNames(head, [...batch]).catch(() => [])) {
+      for (const name of new Set(
+        IMPORT.test(hit.text)
+          ? []
+          : hit.text.match(/[\w$]+[?!]?|[\w$]+/g)?.flatMap((word) => [word, word.replace(/[?!]$/, "")]),
+      )) {
+        if (!batch.has(name)) continue;
+        if (defined.has(name)) add(uses, name, hit);
+        if (called.has(name) && !isTest(hit.path) && mayDefine(hit, name)) add(definitions, name, hit);
+      }
+    }
+  }
+  for (const [name, hits] of uses) {
+    const inSource = hits.filter(({ path }) => !isTest(path));
+    uses.set(
+      name,
+      inSource.length > MAX_USES ? [] : [...inSource, ...hits.slice(inSource.length, inSource.length + 2)],
+    );
+  }
+  for (const [name, hits] of definitions) if (hits.length > MAX_DEFINITIONS) definitions.delete(name);
+
+  const added = new Set(
+    pieces.flatMap(({ file, lines }) =>
+      lines.filter(({ sign }) => sign === "+").map(({ line }) => `${file.path}:${line}`),
+    ),
+  );
+  const found = { uses, definitions };
+  // A changed line is reviewed as a piece of its own, so it does not unsettle the pieces that it refers to.
+  const settled = (piece: Piece) =>
+    hitsFor(found, piece)
+      .flatMap(({ hits }) => hits)
+      .filter(({ path, line }) => !added.has(`${path}:${line}`));
+  return {
+    ...found,
+    surroundings: (piece) =>
+      digest([piece.around.map(({ text }) => text), settled(piece).map(({ path, text }) => path + text)]).slice(0, 12),
+  };
+}
+
+function hitsFor({ uses, definitions }: Omit<Pointers, "surroundings">, { file, defines, calls }: Piece) {
+  const language = (path: string) => extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js");
+  const callees = (name: string) =>
+    (definitions.get(name) ?? []).filter(({ path }) => language(path) === language(file.path));
+  return [
+    ...defines.map((name) => ({ title: `${name} also appears at`, hits: uses.get(name) ?? [] })),
+    ...calls.map((name) => ({ title: `${name} is defined at`, hits: callees(name) })),
+  ];
+}
+
+/** A line apiece, within `room` characters, less the lines that the packet already shows. */
+export function renderPointers(
+  pointers: Pointers,
+  pieces: Piece[],
+  isShown: (hit: Hit) => boolean,
+  room: number,
+): string {
+  const all = pieces.flatMap((piece) => hitsFor(pointers, piece));
+  const groups = [...new Map(all.map(({ title, hits }) => [title, hits.filter((hit) => !isShown(hit))]))].filter(
+    ([, hits]) => hits.length > 0,
+  );
+  const each = Math.min(12, Math.max(3, Math.floor(room / 100 / groups.length)));
+  let text = "";
+  // Callers first: a fault there is the one that the diff hides best.
+  for (const [title, hits] of groups.sort(
+    ([a], [b]) => Number(a.endsWith("defined at")) - Number(b.endsWith("defined at")),
+  )) {
+    const rows = hits
+      .slice(0, each)
+      .map(
+        ({ path, line, text }, index) =>
+          ` ${path === hits[index - 1]?.path ? "" : path}:${line} ${clipCode(text, 110)}\n`,
+      );
+    const group = `${title}\n${rows.join("")}${hits.length > each ? ` and ${hits.length - each} more\n` : ""}`;
+    if (text.length + group.length <= room) text += group;
+  }
+  return text;
+}

@@ -1,0 +1,115 @@
+import pLimit from "p-limit";
+import { type Finding, isAtLeast, worstFirst } from "../../core/finding.ts";
+import type { Ruling } from "../../core/note.ts";
+import { digest } from "../../core/text.ts";
+import { converse } from "../../models/loop.ts";
+import { brief } from "./brief.ts";
+import type { Desk } from "./desk.ts";
+import type { Raised } from "./duplicates.ts";
+import { stillHold, watchTools } from "./looks.ts";
+import { VERIFIER, verdictSchema } from "./prompt.ts";
+import { onModelError } from "./read.ts";
+import { reproduce } from "./reproduce.ts";
+
+/** Past these, the least severe stay as they are. A finding that could block is always verified. */
+const MAX_VERIFIED = 30;
+const MAX_REPRODUCED = 5;
+
+interface Rulings {
+  findings: Finding[];
+  notes: Ruling[];
+  rejected: number;
+  /** Why some findings were not verified. */
+  errors: string[];
+}
+
+/** Gives each finding its standing: by agreement between families, by a verifier, and then by a test that runs. */
+export async function verifyAll(desk: Desk, raised: Raised[]): Promise<Rulings> {
+  const errors: string[] = [];
+  const couldBlock = ({ severity }: Finding) => isAtLeast(severity, desk.config.review.failOn);
+  const ranked = raised.toSorted((a, b) => worstFirst(a.finding, b.finding));
+  const doubtful = ranked.filter(({ finding }) => finding.standing === "unverified");
+  const due = new Set(
+    doubtful.filter(
+      ({ finding, seats }, index) =>
+        couldBlock(finding) || (index < MAX_VERIFIED && (finding.severity !== "note" || seats.length === 0)),
+    ),
+  );
+
+  const judged = await pLimit(16).map(ranked, async (each) => {
+    const failed = onModelError((message) => void errors.push(`A finding was not verified: ${message}`));
+    const ruling = due.has(each) ? await rule(desk, each, couldBlock(each.finding)).catch(failed) : undefined;
+    return { finding: each.finding, ruling };
+  });
+
+  const serious = judged.filter(({ ruling }) => ruling && ruling.verdict !== "rejected" && ruling.severity !== "note");
+  await Promise.all(
+    serious.slice(0, MAX_REPRODUCED).map(async (each) => {
+      if (!desk.workspace || !each.ruling || each.ruling.proof) return;
+      const { proof, final } = await reproduce(desk, desk.workspace, each.finding);
+      each.finding = { ...each.finding, ...proof };
+      if (!final) return;
+      each.ruling = { ...each.ruling, proof };
+      await desk.keep?.(each.ruling);
+    }),
+  );
+
+  const kept = judged.filter(({ ruling }) => ruling?.verdict !== "rejected");
+  return {
+    findings: kept.map(({ finding, ruling }) =>
+      ruling ? { ...finding, ...ruling.proof, severity: ruling.severity, standing: standingOf(ruling) } : finding,
+    ),
+    notes: judged.flatMap(({ ruling }) => ruling ?? []),
+    rejected: judged.length - kept.length,
+    errors,
+  };
+}
+
+function standingOf({ verdict, proof }: Ruling): Finding["standing"] {
+  return proof?.reproduction ? "reproduced" : verdict === "confirmed" ? "confirmed" : "unverified";
+}
+
+async function rule(desk: Desk, { finding, families, fresh }: Raised, couldBlock: boolean): Promise<Ruling> {
+  // A blocker's fix may lie anywhere in the change, so any edit has it judged again.
+  const judgedOn = desk.pieces.filter(({ file }) => couldBlock || file.path === finding.path);
+  const key = digest([
+    finding.id,
+    finding.severity,
+    VERIFIER,
+    judgedOn.map(({ code, around }) => [code, around.map(({ text }) => text)]),
+  ]);
+  const known = desk.notes.findLast((note): note is Ruling => note.kind === "ruling" && note.key === key);
+  const isAgreed = fresh && families.length > 1;
+  if (known && (!isAgreed || known.verdict === "confirmed") && (await stillHold(known.looks, desk.tools))) return known;
+
+  const ruling: Ruling = {
+    kind: "ruling",
+    key,
+    ...(isAgreed
+      ? { looks: [], verdict: "confirmed", severity: finding.severity }
+      : await ask(desk, finding, families)),
+  };
+  await desk.keep?.(ruling);
+  return ruling;
+}
+
+async function ask(
+  desk: Desk,
+  finding: Finding,
+  families: string[],
+): Promise<Pick<Ruling, "looks" | "verdict" | "severity">> {
+  const model = desk.models().pick("verifier", desk.tier, families);
+  const { tools, looks } = watchTools(desk.tools);
+  const { result } = await converse({
+    model,
+    budget: desk.budget,
+    tools,
+    system: VERIFIER,
+    prompt: await brief(desk, finding, model, tools),
+    finish: { name: "verdict", description: "End the check.", input: verdictSchema },
+    maxTurns: 6,
+  });
+  // A verifier may lower the severity. Raising it would make one model's word enough to block.
+  const severity = result.severity && isAtLeast(finding.severity, result.severity) ? result.severity : finding.severity;
+  return { looks, verdict: result.verdict, severity };
+}

@@ -1,0 +1,68 @@
+import { isGenerated, isLockfile, isProse, isTest } from "../core/paths.ts";
+import { isComment } from "../core/traits.ts";
+import { findDefinitions, findMentions } from "./symbols.ts";
+import type { Tree } from "./tree.ts";
+
+const MAX_PARSED_FILES = 60;
+
+export interface Hit {
+  path: string;
+  line: number;
+  text: string;
+}
+
+/** The lines of code that hold any of `names` as a whole word, source before tests. Text only, so it is quick. */
+export async function grepNames(tree: Tree, names: string[], within?: string): Promise<Hit[]> {
+  if (names.length === 0) return [];
+  const words = names.map((name) => name.replace(/\W/g, "\\$&")).join("|");
+  const ranks = new Map<string, number>();
+  const rank = (path: string) => {
+    if (!ranks.has(path))
+      ranks.set(path, isProse(path) || isLockfile(path) || isGenerated(path) ? -1 : Number(isTest(path)));
+    return ranks.get(path) ?? 0;
+  };
+  return (await tree.search(`(?<![\\w$])(?:${words})(?![\\w$])`, within))
+    .flatMap((row) => {
+      const [, path, line, text = ""] = /^(.*?):(\d+):(.*)/s.exec(row) ?? [];
+      return path && rank(path) >= 0 && text.length < 500 && !isComment(text)
+        ? [{ path, line: Number(line), text: text.trim() }]
+        : [];
+    })
+    .sort((a, b) => rank(a.path) - rank(b.path));
+}
+
+/** A definition's `text` is all of its lines. A file with no syntax tree has only uses, found by text. */
+export async function lookUpSymbol(
+  tree: Tree,
+  name: string,
+  within?: string,
+): Promise<{ definitions: Hit[]; uses: Hit[] }> {
+  const hits = await grepNames(tree, [name], within);
+  const likely = hits.filter((hit) => mayDefine(hit, name));
+  const paths = [...new Set([...likely, ...hits].map(({ path }) => path))].slice(0, MAX_PARSED_FILES);
+  const definitions: Hit[] = [];
+  const asCode = new Map<string, Set<number>>();
+  for (const [path, text] of await tree.readMany(paths)) {
+    const [defined = [], mentions] = await Promise.all([findDefinitions(path, text), findMentions(path, text, name)]);
+    if (!mentions) continue;
+    const own = defined.filter((definition) => definition.name === name);
+    const lines = text.split(/\r?\n/);
+    definitions.push(
+      ...own.map(({ line, endLine }) => ({ path, line, text: lines.slice(line - 1, endLine).join("\n") })),
+    );
+    asCode.set(path, new Set(mentions.filter((line) => !own.some((definition) => definition.line === line))));
+  }
+  return { definitions, uses: hits.filter(({ path, line }) => asCode.get(path)?.has(line) ?? true) };
+}
+
+/** A quick guess from one line, which picks the files that are worth parsing. */
+export function mayDefine({ text }: Hit, name: string): boolean {
+  const at = text.indexOf(name);
+  const [before, after] = [text.slice(0, at), text.slice(at + name.length)];
+  return (
+    /\b(function\*?|def|fn|func|class|interface|struct|enum|trait|type)\s+(self\.|\([^)]*\)\s*)?$/.test(before) ||
+    /^\s*[=:]\s*(async\s+)?(function\b|\([^)]*(\)\s*(:.*)?=>|$)|\w+\s*=>)/.test(after) ||
+    (/^(?!return|await|new|else|throw|if|for|switch|defer|go )[\w\s<>[\],?*]*$/.test(before) &&
+      /^\s*(<.*>)?\(([^()]*\)[^()=]*\{)?$/.test(after))
+  );
+}
