@@ -35,7 +35,7 @@ export function fivePoints(review: OpenReview, { tests, origin }: Background): R
   };
   const gaps = review.danger
     .filter(({ reason }) => /\btests?\b/.test(reason))
-    .map(({ reason, paths }): Reason => ({ state: "wait", text: `Note ${reason}: ${listSome(paths, 3)}.` }));
+    .map(({ reason, paths }): Reason => ({ state: "wait", text: `On the danger list, ${reason}: ${listSome(paths, 3)}.` }));
   const points = {
     Tested: [tests ?? notKnown("no test run is recorded"), ...found("Tested"), ...gaps],
     Readable: reviewed("Readable"),
