@@ -10,17 +10,23 @@ export interface Background {
   origin?: { issue?: number; planned: boolean };
 }
 
-/** By a finding's category. A fault in logic bears on none of these, and stands among the findings. */
+/** Categories that bear on none of the five points. */
+const BEHAVIOUR = /^(logic|concurrency|data|performance)$/;
+
+/** By a finding's category. */
 const KINDS = {
   Tested: /test|assert/,
   Readable: /docs|readab|naming|comment|complex|dead|unused|unreachable|duplicat|debug|todo|placeholder|stub/,
   Consistent: /contract|idiom|convention|consisten|style|design|frontend|import|signature/,
-  Secure: /secur|secret|inject|xss|ssrf|travers|crypto|tls|eval|unsafe|auth|permission/,
+  Secure: /secur|secret|inject|xss|ssrf|travers|crypto|tls|eval|unsafe|auth|permission|redirect|cors|csrf|deseriali/,
 };
 
 /** Each point says what was recorded, and no more: finding nothing is not called good. */
 export function fivePoints(review: OpenReview, { tests, origin }: Background): Reason[] {
   const wasRead = review.status === "complete" && review.reviewers.length > 0;
+  const unsorted = review.findings
+    .map(({ category }) => category)
+    .filter((category) => ![...Object.values(KINDS), BEHAVIOUR].some((kind) => kind.test(category)));
   const found = (point: keyof typeof KINDS): Reason[] => {
     const open = review.findings.filter(({ category }) => KINDS[point].test(category));
     const kinds = listSome([...new Set(open.map(({ category }) => category))], 3);
@@ -29,13 +35,17 @@ export function fivePoints(review: OpenReview, { tests, origin }: Background): R
   const reviewed = (point: keyof typeof KINDS): Reason[] => {
     const [finding] = found(point);
     if (finding) return [finding];
+    if (point === "Secure" && unsorted.length > 0)
+      return [notKnown(`it may turn on ${listSome([...new Set(unsorted)], 3)}`)];
     return [
       wasRead ? { state: "pass", text: "No open finding of this kind." } : notKnown("no model read all of the change"),
     ];
   };
   const gaps = review.danger
     .filter(({ reason }) => /\btests?\b/.test(reason))
-    .map(({ reason, paths }): Reason => ({ state: "wait", text: `On the danger list, ${reason}: ${listSome(paths, 3)}.` }));
+    .map(
+      ({ reason, paths }): Reason => ({ state: "wait", text: `On the danger list, ${reason}: ${listSome(paths, 3)}.` }),
+    );
   const points = {
     Tested: [tests ?? notKnown("no test run is recorded"), ...found("Tested"), ...gaps],
     Readable: reviewed("Readable"),

@@ -20,9 +20,9 @@ async function setUp() {
   return { github, model, repo, review: (...flags) => repo.pullproof(["review", "--format=json", ...flags], env) };
 }
 
-test("--pr reviews a fork's commit with its text, under the base's config, and writes nothing", async () => {
+test("--pr reviews a fork's commit with its text, under the base's config, and runs and writes nothing", async () => {
   const { github, model, repo, review } = await setUp();
-  const { exitCode, stdout } = await review("--pr=1");
+  const { exitCode, stdout } = await review("--pr=1", "--reproduce", "--no-sandbox");
   expect(exitCode).toBe(1);
   expect(JSON.parse(stdout)).toMatchObject({
     head: github.pulls()[0].head,
@@ -30,6 +30,7 @@ test("--pr reviews a fork's commit with its text, under the base's config, and w
     files: expect.arrayContaining([expect.objectContaining({ path: ".github/pullproof.yml", state: "reviewed" })]),
   });
   expect(model.asked("reviewer")[0].prompt).toContain("Share the bill");
+  expect(model.asked("reproducer")).toEqual([]);
   expect(github.requests.filter(({ method, route }) => method !== "GET" && route !== "git-upload-pack")).toEqual([]);
   expect([repo.git("status", "--porcelain"), repo.git("branch"), github.violations]).toEqual(["", "* main", []]);
 });

@@ -53,6 +53,7 @@ test.each([
   ["with tests and an issue", {}, passed, "pass pass pass pass pass"],
   ["the rules alone", { reviewers: [] }, passed, "pass skip skip skip pass"],
   ["a partial review", { status: "partial" }, {}, "skip skip skip skip skip"],
+  ["an unfamiliar kind of finding", { findings: [{ category: "zip-slip" }] }, passed, "pass pass pass skip pass"],
   ["a secret", { reviewers: [], findings: [{ category: "hardcoded-secret" }] }, {}, "skip skip skip fail skip"],
   [
     "no new test",
