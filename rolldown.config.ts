@@ -19,11 +19,20 @@ const copyWasm: Plugin = {
   },
 };
 
+/** `src/models/prices.ts` loads the table only for a model that may be in it. */
+const copyPrices: Plugin = {
+  name: "copy-prices",
+  buildStart() {
+    const source = readFileSync(createRequire(import.meta.url).resolve("@pydantic/genai-prices"));
+    this.emitFile({ type: "asset", fileName: "prices.cjs", source });
+  },
+};
+
 export default defineConfig({
   input: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
   platform: "node",
   // Probot's logger starts worker threads from its own files, so `serve` loads it from node_modules.
   external: ["probot"],
-  plugins: [copyWasm],
+  plugins: [copyPrices, copyWasm],
   output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js" },
 });

@@ -3,7 +3,7 @@ import { type Decision, decide, type Step } from "../core/decide.ts";
 import { UserError } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
 import { digest, oneLine, shortId } from "../core/text.ts";
-import { findModels } from "../models/providers.ts";
+import { findRoster } from "../models/roster.ts";
 import { createContext } from "../phases/context.ts";
 import { runPhase } from "../phases/run.ts";
 import { requireSandbox } from "../repo/bubblewrap.ts";
@@ -29,7 +29,7 @@ export async function run(text: string, flags: Flags): Promise<number> {
   if (!title) throw new UserError('Say what to do, as in: pullproof run "Add a --quiet flag".');
   const local = await openLocal(flags);
   const { repo, baseTip: start, config } = local;
-  findModels(config, flags.model);
+  findRoster(config, flags.model);
   if (flags.sandbox) await requireSandbox();
   else log("Running the project's code with no sandbox.");
   if (flags.base === "HEAD" && (await git(repo, ["status", "--porcelain"])))

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { severities } from "./finding.ts";
+import { modelsSchema } from "./models-config.ts";
 
 export const CONFIG_PATHS = [".github/pullproof.yml", ".github/pullproof.yaml"];
 
@@ -18,7 +19,7 @@ function isPattern(source: string): boolean {
 }
 
 export const configSchema = section({
-  models: list.default([]),
+  models: modelsSchema,
   setup: list.optional(),
   checks: list.optional(),
   mask: list

@@ -44,7 +44,8 @@ function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: strin
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => {
       const path = [...issue.path, key];
-      return { path, message: `unknown key "${path.join(".")}". ${suggestKey(issue.path, key)}` };
+      const hint = issue.path[0] === "models" && path.length > 2 ? issue.message : suggestKey(issue.path, key);
+      return { path, message: `unknown key "${path.join(".")}". ${hint}` };
     });
   }
   const subject = typeof issue.path.at(-1) === "number" ? `each entry of ${name}` : name;
@@ -57,6 +58,7 @@ const TYPES: Record<string, string> = {
   number: "a plain number, with no quotes, units or separators",
   int: "a whole number",
   array: 'a list, with "- " before each entry',
+  record: 'a set of "key: value" lines',
   object: 'a set of "key: value" lines',
 };
 

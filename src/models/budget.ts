@@ -1,30 +1,15 @@
-import { calcPrice } from "@pydantic/genai-prices";
 import { type Cost, costOf, fits, sumCosts } from "../core/cost.ts";
 import { ModelError } from "../core/errors.ts";
 import type { Spend } from "../core/record.ts";
-import type { Model } from "./providers.ts";
-
-export interface Usage {
-  /** Includes the cached tokens. */
-  input: number;
-  output: number;
-  cacheRead?: number;
-  cacheWrite?: number;
-}
+import type { Model } from "./model.ts";
+import { dollarsFor, type Usage } from "./prices.ts";
 
 /** The cap refused a call. No other model is tried. */
 export class BudgetError extends ModelError {}
 
-export function estimateCost({ provider, id }: Model, { input, output, cacheRead, cacheWrite }: Usage): Cost {
-  const usage = {
-    input_tokens: input,
-    output_tokens: output,
-    cache_read_tokens: cacheRead ?? 0,
-    cache_write_tokens: cacheWrite ?? 0,
-  };
-  // A compatible endpoint may serve a known name at any price.
-  const known = provider === "compatible" ? null : calcPrice(usage, id, { providerId: provider });
-  return known ? { usd: known.total_price, tokens: 0 } : { usd: 0, tokens: input + output };
+export function estimateCost(model: Model, usage: Usage): Cost {
+  const usd = dollarsFor(model, usage);
+  return usd === undefined ? { usd: 0, tokens: usage.input + usage.output } : { usd, tokens: 0 };
 }
 
 /** One phase's allowance, shared by all its calls. */
@@ -35,24 +20,22 @@ export class Budget {
   constructor(readonly cap: Cost) {}
 
   /** Makes the call only if its worst case fits beside the worst cases of those under way. */
-  async spendOn<T extends { usage: Usage }>(model: Model, worstCase: Usage, call: () => Promise<T>): Promise<T> {
+  async reserve<T>(model: Model, worstCase: Usage, call: () => Promise<T>): Promise<T> {
     const reserved = estimateCost(model, worstCase);
     while (!fits(sumCosts([costOf(this.spend), reserved, ...this.#inFlight.values()]), this.cap)) {
       if (this.#inFlight.size === 0) throw new BudgetError(this.#refusal(model, reserved));
       await Promise.race(this.#inFlight.keys());
     }
-    this.spend.requests++;
-    const result = call().then((reply) => {
-      this.#charge(model, reply.usage);
-      return reply;
-    });
+    const result = call();
     const ended: Promise<unknown> = Promise.allSettled([result]).then(() => this.#inFlight.delete(ended));
     this.#inFlight.set(ended, reserved);
     return result;
   }
 
-  #charge(model: Model, usage: Usage): void {
+  /** Counts one request, answered or not. */
+  charge(model: Model, usage: Usage): void {
     const { usd, tokens } = estimateCost(model, usage);
+    this.spend.requests++;
     this.spend.inputTokens += usage.input;
     this.spend.outputTokens += usage.output;
     this.spend.usd += usd;

@@ -1,84 +1,78 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { APICallError, generateText, type ModelMessage, type ToolSet } from "ai";
-import { estimateTokenCount } from "tokenx";
-import { ModelError, messageOf, UserError } from "../core/errors.ts";
-import { clip, oneLine } from "../core/text.ts";
-import { mask } from "../repo/secrets.ts";
+import { ModelError } from "../core/errors.ts";
 import type { Budget } from "./budget.ts";
-import type { Model } from "./providers.ts";
+import { checkFits, checkWasRead } from "./context-size.ts";
+import { classify, describe, type Failure } from "./failure.ts";
+import type { Model } from "./model.ts";
+import { inputOf, type Reply, type Request, send } from "./request.ts";
+import { outputLimit, refusedIn, settingsFor } from "./settings.ts";
 
-const MAX_OUTPUT_TOKENS = 16_000;
-const TRIES = 3;
-const LONGEST_WAIT_MS = 60_000;
+const TRIES = { "rate limit": 5, fault: 3 };
+const LONGEST_WAIT_MS = 120_000;
 
-// The SDK would print its warnings into the output that a user pipes elsewhere.
-globalThis.AI_SDK_LOG_WARNINGS = false;
-
-export interface Request {
-  system: string;
-  messages: ModelMessage[];
-  tools: ToolSet;
+/** One whole reply to the whole prompt, within the budget, or a ModelError. */
+export async function callModel(model: Model, budget: Budget, request: Request): Promise<Reply> {
+  const { health, limit } = model.connection;
+  health.check();
+  checkFits(model, request.history);
+  const input = inputOf(request);
+  const worstCase = { input, cacheWrite: input, output: outputLimit(model) };
+  // One reservation covers every try, because only a request that was turned down, and so not billed, is repeated.
+  const reply = await limit(() => budget.reserve(model, worstCase, () => persist(model, budget, request)));
+  checkWasRead(model, request.history, reply.usage.input);
+  if (reply.finishReason === "content-filter") throw new ModelError(`${model.name} refused the request.`);
+  if (reply.finishReason === "length") throw new ModelError(`${model.name}'s reply was cut off at its output limit.`);
+  return reply;
 }
 
-/** One reply from the model. Each try is checked against the budget first. */
-export async function callModel(model: Model, budget: Budget, request: Request) {
-  const languageModel = await model.load();
-  const input =
-    estimateTokenCount(JSON.stringify([request.system, request.messages])) + 200 * Object.keys(request.tools).length;
-  const seconds = timeLimit();
-  const send = async () => {
-    const abortSignal = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    const reply = await generateText({
-      ...request,
-      model: languageModel,
-      maxOutputTokens: MAX_OUTPUT_TOKENS,
-      maxRetries: 0,
-      abortSignal,
-    });
-    const { inputTokens, outputTokens, inputTokenDetails } = reply.usage;
-    // An endpoint that reports no usage must still use up the budget.
-    const usage = {
-      input: inputTokens || input,
-      output: outputTokens || estimateTokenCount(JSON.stringify(reply.content)),
-      cacheRead: inputTokenDetails.cacheReadTokens,
-      cacheWrite: inputTokenDetails.cacheWriteTokens,
-    };
-    return { reply, usage };
-  };
+async function persist(model: Model, budget: Budget, request: Request): Promise<Reply> {
+  const { health, throttle, refused, say, timeoutSeconds } = model.connection;
+  const successesBefore = health.successes;
+  let tries = 0;
+  let waited = 0;
 
-  for (let attempt = 1; ; attempt++) {
+  /** Undefined asks for another try. */
+  async function attempt(): Promise<Reply | undefined> {
+    health.check();
+    const settings = settingsFor(model);
     try {
-      return (await budget.spendOn(model, { input, output: MAX_OUTPUT_TOKENS }, send)).reply;
+      const reply = await send(model, request, settings);
+      budget.charge(model, reply.usage);
+      throttle.answered();
+      return reply;
     } catch (error) {
-      if (error instanceof ModelError) throw error;
-      if (attempt === TRIES || !APICallError.isInstance(error) || !error.isRetryable) {
-        throw new ModelError(`${model.name} ${await describeFailure(error, seconds)}`, { cause: error });
+      const failure = classify(error);
+      const wasAccepted = failure.kind === "timeout" || failure.kind === "unreadable";
+      budget.charge(model, { input: wasAccepted ? inputOf(request) : 0, output: 0 });
+      const setting = refusedIn(failure, settings);
+      if (setting) {
+        refused.add(setting);
+        say(`${model.name} does not take ${setting}. Going on without.`);
+      } else if (!backOff(failure)) {
+        throw await giveUp(failure, error);
       }
-      const asked = Number(error.responseHeaders?.["retry-after"]) * 1000;
-      await sleep(Math.min(asked >= 0 ? asked : 1000 * 2 ** (attempt - 1), LONGEST_WAIT_MS));
+      return undefined;
     }
   }
-}
 
-function timeLimit(): number {
-  const given = process.env.PULLPROOF_MODEL_TIMEOUT || "300";
-  const seconds = Number(given);
-  if (seconds > 0 && seconds <= 86_400) return seconds;
-  throw new UserError(`PULLPROOF_MODEL_TIMEOUT must be a number of seconds, up to a day's, not "${given}".`);
-}
+  function backOff({ kind, retryAfterMs = 1000 * 2 ** tries }: Failure): boolean {
+    if (kind !== "rate limit" && kind !== "fault") return false;
+    waited += retryAfterMs;
+    if (++tries >= TRIES[kind] || waited > LONGEST_WAIT_MS) return false;
+    throttle.backOff(kind, retryAfterMs);
+    if (kind === "rate limit") say(`${model.name} is rate-limited. Slowing down.`);
+    return true;
+  }
 
-async function describeFailure(error: unknown, seconds: number): Promise<string> {
-  if (error instanceof Error && error.name === "TimeoutError")
-    return `did not answer in ${seconds} s. PULLPROOF_MODEL_TIMEOUT sets that limit.`;
-  const status = APICallError.isInstance(error) ? error.statusCode : undefined;
-  // Masked before the cut, which could otherwise leave half a key.
-  const cause = clip(oneLine(await mask(messageOf(error))), 300).replace(/\.$/, "");
-  const unreached = APICallError.isInstance(error) && status === undefined;
-  const remedy =
-    status === 401 || status === 403
-      ? " Check its key."
-      : status === 404 || unreached
-        ? " Check the model's id and address."
-        : "";
-  return `${status ? `answered ${status}` : "failed"}: ${cause}.${remedy}`;
+  async function giveUp(failure: Failure, cause: unknown): Promise<ModelError> {
+    const error = new ModelError(`${model.name} ${await describe(failure, timeoutSeconds)}`, { cause });
+    // If it served others meanwhile, the trouble may lie with this request alone.
+    const isOut = ["rate limit", "fault", "timeout"].includes(failure.kind) && health.successes === successesBefore;
+    if (isOut || failure.kind === "set-up") health.rest(error);
+    return error;
+  }
+
+  for (;;) {
+    const reply = await throttle.run(tries, attempt);
+    if (reply) return reply;
+  }
 }

@@ -1,10 +1,13 @@
-import { jsonSchema, type ModelMessage, type ToolResultPart } from "ai";
 import { z } from "zod";
 import { ModelError, messageOf } from "../core/errors.ts";
 import { mask } from "../repo/secrets.ts";
-import type { Budget } from "./budget.ts";
+import { type Budget, BudgetError } from "./budget.ts";
 import { callModel } from "./call.ts";
-import type { Model } from "./providers.ts";
+import { declare } from "./declare.ts";
+import { type Exchange, History } from "./history.ts";
+import type { Model } from "./model.ts";
+import type { Reply } from "./request.ts";
+import { callInText } from "./text-calls.ts";
 import type { Tool } from "./tool.ts";
 
 const MAX_MISSTEPS = 3;
@@ -20,71 +23,97 @@ export interface Conversation<Result> {
   maxTurns: number;
 }
 
-/** The tool loop of every phase. It ends with a valid result or throws a ModelError. All that it sends is masked. */
+/**
+ * The tool loop of every phase. It ends with a valid result and the model that gave it, or throws a ModelError.
+ * When a model fails, its next fallback carries on from there. All that it sends is masked.
+ */
 export async function converse<Result>(conversation: Conversation<Result>): Promise<{ result: Result; model: Model }> {
-  const { model, budget, finish, maxTurns } = conversation;
-  const tools = Object.fromEntries([...conversation.tools, finish].map((tool) => [tool.name, declare(tool)]));
-  const system = await mask(conversation.system);
-  const messages: ModelMessage[] = [{ role: "user", content: await mask(conversation.prompt) }];
-  let missteps = 0;
+  const { budget, finish, maxTurns } = conversation;
+  const tools = [...conversation.tools, finish].map(declare);
+  const history = new History(await mask(conversation.system), await mask(conversation.prompt));
+  const chain = [conversation.model, ...conversation.model.fallbacks];
+  const failures: string[] = [];
+  let turnsLeft = maxTurns;
 
-  for (let turn = 1; turn <= maxTurns; turn++) {
-    const reply = await callModel(model, budget, { system, messages, tools });
-    if (reply.finishReason === "content-filter") throw new ModelError(`${model.name} refused the request.`);
-    if (reply.finishReason === "length") throw new ModelError(`${model.name}'s reply was cut off at its output limit.`);
-    messages.push(...reply.response.messages.filter(({ role }) => role === "assistant"));
-
-    const calls =
-      reply.toolCalls.length > 0
-        ? reply.toolCalls
-        : [{ toolName: finish.name, toolCallId: "", input: jsonIn(reply.text) }];
-    const results: ToolResultPart[] = [];
-    const answers: Answer<Result>[] = [];
-    // In order, because an edit and the command that tests it often come in one reply.
-    for (const { toolName, toolCallId, input } of calls) {
-      const answer = await answerCall(conversation, toolName, input);
-      if ("result" in answer) return { result: answer.result, model };
-      answers.push(answer);
-      results.push({
-        type: "tool-result",
-        toolName,
-        toolCallId,
-        output: { type: "text", value: await mask(answer.text) },
-      });
+  /** Undefined when the turns run out. */
+  async function talkTo(model: Model): Promise<{ result: Result } | undefined> {
+    for (let missteps = 0; turnsLeft > 0; ) {
+      const mayContinue = turnsLeft > 1 && conversation.tools.length > 0;
+      const reply = await callModel(model, budget, { history, tools, mayContinue });
+      turnsLeft--;
+      const outcome = await answerReply(conversation, reply);
+      missteps = "result" in outcome || outcome.some(({ misstep }) => !misstep) ? 0 : missteps + 1;
+      if (missteps === 0) model.connection.health.worked();
+      if ("result" in outcome) return outcome;
+      if (missteps === MAX_MISSTEPS) {
+        turnsLeft += missteps;
+        throw new ModelError(
+          `${model.name} gave ${missteps} replies in a row that were empty or not a valid tool call.`,
+        );
+      }
+      const last = outcome.at(-1);
+      if (last && turnsLeft === 1) last.answer += `\n\nYou have one reply left. Call ${finish.name} now.`;
+      history.add(reply.messages, reply.tokens, outcome);
     }
-
-    missteps = answers.every((answer) => "misstep" in answer) ? missteps + 1 : 0;
-    if (missteps === MAX_MISSTEPS) {
-      throw new ModelError(
-        `${model.name} gave ${MAX_MISSTEPS} replies in a row that were empty or not a valid tool call.`,
-      );
-    }
-    if (reply.toolCalls.length > 0) messages.push({ role: "tool", content: results });
-    else
-      messages.push({
-        role: "user",
-        content: results.map(({ output }) => ("value" in output ? output.value : "")).join(""),
-      });
-    if (turn === maxTurns - 1)
-      messages.push({ role: "user", content: `You have one reply left. Call ${finish.name} now.` });
+    return undefined;
   }
-  throw new ModelError(`${model.name} did not finish in ${maxTurns} turns.`);
+
+  for (const [index, model] of chain.entries()) {
+    try {
+      const outcome = await talkTo(model);
+      if (outcome) return { ...outcome, model };
+      failures.push(`${model.name} did not finish in ${maxTurns} turns.`);
+      break;
+    } catch (error) {
+      if (!(error instanceof ModelError) || error instanceof BudgetError) throw error;
+      model.connection.health.failed(error);
+      failures.push(error.message);
+      const next = chain[index + 1];
+      if (!next) break;
+      model.connection.say(`${error.message} Falling back to ${next.name}.`);
+      history.flatten();
+    }
+  }
+  throw new ModelError(failures.join(" "));
+}
+
+async function answerReply<Result>(
+  conversation: Conversation<Result>,
+  reply: Reply,
+): Promise<{ result: Result } | Exchange[]> {
+  const { name } = conversation.finish;
+  const calls = reply.calls.length > 0 ? reply.calls : [{ ...callInText(reply.text, name), toolCallId: "" }];
+  // Taking the first of two endings would lose the second's findings.
+  const endsTwice = calls.filter(({ toolName }) => toolName === name).length > 1;
+  const exchanges: Exchange[] = [];
+  // In order, because an edit and the command that tests it often come in one reply.
+  for (const call of calls) {
+    const answer =
+      reply.finishReason === "error"
+        ? misstep("That reply broke off. Send it again.")
+        : endsTwice && call.toolName === name
+          ? misstep(`Call ${name} once, with everything in it.`)
+          : await answerCall(conversation, call.toolName, call.input);
+    if ("result" in answer) return answer;
+    exchanges.push({ ...call, answer: await mask(answer.text), misstep: "misstep" in answer });
+  }
+  return exchanges;
 }
 
 type Answer<Result> = { result: Result } | { text: string; misstep?: true };
+
+function misstep(text: string): Answer<never> {
+  return { text, misstep: true };
+}
 
 async function answerCall<Result>(
   { tools, finish }: Conversation<Result>,
   name: string,
   input: unknown,
 ): Promise<Answer<Result>> {
-  const invalid = (error: z.ZodError) => ({
-    text:
-      input === undefined
-        ? `Use the tools, and end by calling ${name}.`
-        : `Invalid arguments for ${name}:\n${z.prettifyError(error)}`,
-    misstep: true as const,
-  });
+  const invalid = (error: z.ZodError) => misstep(`Invalid arguments for ${name}:\n${z.prettifyError(error)}`);
+  if (input === undefined) return misstep(`Use the tools, and end by calling ${name}.`);
+  if (typeof input === "string") return misstep(`The arguments for ${name} are not a whole JSON object. Nothing ran.`);
   if (name === finish.name) {
     const parsed = finish.input.safeParse(input);
     if (!parsed.success) return invalid(parsed.error);
@@ -92,23 +121,8 @@ async function answerCall<Result>(
     return objection === undefined ? { result: parsed.data } : { text: objection };
   }
   const tool = tools.find((candidate) => candidate.name === name);
-  if (!tool) return { text: `There is no tool called ${name}.`, misstep: true };
+  if (!tool) return misstep(`There is no tool called ${name}.`);
   const parsed = tool.input.safeParse(input);
   if (!parsed.success) return invalid(parsed.error);
   return { text: await tool.run(parsed.data).catch((error) => `Error: ${messageOf(error)}`) };
-}
-
-/** Providers get a plain schema to go by. The strict check is ours, in `answerCall`. */
-function declare({ description, input }: Pick<Tool, "description" | "input">) {
-  const { $schema, ...schema } = z.toJSONSchema(input, { io: "input" });
-  return { description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]), strict: false };
-}
-
-/** Models with no tool calling answer with the same JSON as text, often inside a fence or after a sentence. */
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
-  }
 }

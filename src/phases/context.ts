@@ -28,6 +28,8 @@ export function createContext({
   chosen,
   ...given
 }: Omit<Context, "budget" | "models"> & { cap: Cost; chosen?: string[] }): Context {
+  let roster: Roster | undefined;
+  const models = () => (roster ??= findRoster(given.config, chosen, process.env, given.log));
   maskAlso(given.config.mask);
-  return { ...given, budget: new Budget(cap), models: () => findRoster(given.config, chosen) };
+  return { ...given, budget: new Budget(cap), models };
 }

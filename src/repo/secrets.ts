@@ -50,7 +50,8 @@ export async function findSecrets(content: string): Promise<Secret[]> {
 /** The variables that hold Pullproof's own credentials. No config can let them into the sandbox. */
 export function isOwnCredential(name: string): boolean {
   return (
-    /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|PULLPROOF)_API_KEY$/.test(name) ||
+    /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|AZURE(_OPENAI)?|PULLPROOF(_\w+)?)_API_KEY$/.test(name) ||
+    /^AWS_(BEARER_TOKEN_BEDROCK|SECRET_ACCESS_KEY|SESSION_TOKEN)$/.test(name) ||
     /^(GITHUB_TOKEN|GH_TOKEN|PRIVATE_KEY|WEBHOOK_SECRET)$|^(INPUT|ACTIONS)_.*TOKEN$/.test(name)
   );
 }

@@ -2,7 +2,7 @@
 import { execaSync } from "execa";
 import { ModelError } from "../../src/core/errors.ts";
 import { defaultConfig } from "../../src/core/parse-config.ts";
-import { findModels } from "../../src/models/providers.ts";
+import { findRoster } from "../../src/models/roster.ts";
 import { sandboxProblem } from "../../src/repo/bubblewrap.ts";
 import { install } from "../support/install.ts";
 import { startModel } from "../support/model.ts";
@@ -10,7 +10,7 @@ import { bumpyScript, ISSUE } from "../support/till.ts";
 import { narrator, say } from "./narrate.ts";
 
 const MODEL_VARIABLE =
-  /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|PULLPROOF)_(API_KEY|BASE_URL|MODELS|MODEL_TIMEOUT)$/;
+  /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE_GENERATIVE_AI|AZURE|PULLPROOF)_(\w*(API_KEY|BASE_URL)|MODEL\w+|RESOURCE_NAME|OPENAI_ENDPOINT)$|^AWS_(REGION|BEARER_TOKEN_BEDROCK)$/;
 
 function stop(message) {
   console.error(message);
@@ -19,7 +19,13 @@ function stop(message) {
 
 function realModels() {
   try {
-    return findModels(defaultConfig).map(({ name }) => name);
+    return [
+      ...new Set(
+        findRoster(defaultConfig)
+          .reviewers("high", 3)
+          .map(({ name }) => name),
+      ),
+    ];
   } catch (error) {
     const isNamed = process.env.PULLPROOF_MODELS || process.env.PULLPROOF_BASE_URL;
     return error instanceof ModelError && !isNamed ? undefined : stop(error.message);

@@ -5,7 +5,7 @@ import { scriptedModel } from "../support/repo.ts";
 import { talk } from "./talk.ts";
 
 const NOW = { "retry-after": "0" };
-const ask = async (verifier) => talk((await scriptedModel({ verifier })).env);
+const ask = async (verifier, env = {}) => talk({ ...(await scriptedModel({ verifier })).env, ...env });
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -19,6 +19,9 @@ test.each([
   ["sends broken arguments", call("verdict", '{"verdict": "conf'), "not a valid tool call"],
   ["is cut off", { content: '{"verdict": "confirmed"}', finish: "length" }, "cut off"],
   ["is filtered", { content: "", finish: "content_filter" }, "refused"],
+  ["only thinks", { content: '<think>{"verdict": "rejected"}' }, "empty or not a valid tool call"],
+  ["ends twice", [verdict("rejected"), verdict("confirmed")], "not a valid tool call"],
+  ["asks for an hour's wait", { status: 429, headers: { "retry-after": "3600" } }, "answered 429"],
   ["never ends", call("look", { at: "till" }), "did not finish in 5 turns"],
 ])("a model that %s gives no result", async (_name, reply, message) => {
   const error = await ask(() => reply).catch((caught) => caught);
@@ -30,8 +33,7 @@ test.each([
   ["0.0505", "did not answer in 0.0505 s"],
   ["5m", "must be a number of seconds"],
 ])("a model that hangs, with a time limit of %s", async (limit, message) => {
-  vi.stubEnv("PULLPROOF_MODEL_TIMEOUT", limit);
-  await expect(ask(() => new Promise(() => {}))).rejects.toThrow(message);
+  await expect(ask(() => new Promise(() => {}), { PULLPROOF_MODEL_TIMEOUT: limit })).rejects.toThrow(message);
 });
 
 test.each([
@@ -39,6 +41,9 @@ test.each([
   ["a wrong value", verdict("maybe")],
   ["an unknown tool", call("guess")],
   ["JSON as text", { content: 'Here:\n```json\n{"verdict": "confirmed"}\n```' }],
+  ["JSON after a draft", { content: '<think>{"verdict": "rejected"}</think>{"verdict": "confirmed"}' }],
+  ["JSON after other braces", { content: 'In `f() {}`:\n```json\n{"verdict": "confirmed"}\n```' }],
+  ["a call as text", { content: '<tool_call>{"name": "verdict", "arguments": {"verdict": "confirmed"}}</tool_call>' }],
 ])("%s can still end well", async (_name, first) => {
   const second = first.content ? { status: 400 } : verdict("confirmed");
   expect(await ask(turns(first, second))).toEqual({ verdict: "confirmed" });

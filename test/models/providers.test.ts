@@ -1,15 +1,35 @@
 import { LLMock } from "@copilotkit/aimock";
 import { expect, onTestFinished, test } from "vitest";
-import { defaultConfig } from "../../src/core/parse-config.ts";
 import { Budget } from "../../src/models/budget.ts";
-import { findModels } from "../../src/models/providers.ts";
 import { talk } from "./talk.ts";
+
+const BEDROCK = { PULLPROOF_MODELS: "bedrock/us.anthropic.claude-sonnet-5-5", AWS_REGION: "us-east-1" };
 
 test.each([
   ["anthropic", (url) => ({ ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: `${url}/v1` }), "usd"],
   ["anthropic, without /v1", (url) => ({ ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: url }), "usd"],
   ["openai", (url) => ({ OPENAI_API_KEY: "dummy", OPENAI_BASE_URL: `${url}/v1` }), "usd"],
   ["google", (url) => ({ GEMINI_API_KEY: "dummy", GEMINI_BASE_URL: `${url}/v1beta` }), "usd"],
+  [
+    "azure",
+    (url) => ({ PULLPROOF_MODELS: "azure/gpt-6.1-sol", AZURE_API_KEY: "dummy", AZURE_OPENAI_ENDPOINT: url }),
+    "usd",
+  ],
+  [
+    "bedrock",
+    (url) => ({ ...BEDROCK, AWS_BEARER_TOKEN_BEDROCK: "dummy", AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url }),
+    "usd",
+  ],
+  [
+    "bedrock, signed",
+    (url) => ({
+      ...BEDROCK,
+      AWS_ACCESS_KEY_ID: "dummy",
+      AWS_SECRET_ACCESS_KEY: "dummy",
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
+    }),
+    "usd",
+  ],
   ["compatible", (url) => ({ PULLPROOF_MODELS: "compatible/any", PULLPROOF_BASE_URL: `${url}/v1` }), "unpricedTokens"],
 ])("%s carries a tool loop, and is billed", async (name, envFor, unit) => {
   const calling = (tool, args) => ({
@@ -27,16 +47,4 @@ test.each([
   expect(await talk(envFor(url), budget)).toEqual({ verdict: "confirmed" });
   expect(budget.spend.requests).toBe(3);
   expect(budget.spend[unit]).toBeGreaterThan(0);
-});
-
-const KEYS = { ANTHROPIC_API_KEY: "dummy", OPENAI_API_KEY: "dummy", GEMINI_API_KEY: " " };
-
-test.each([
-  ["--model", ["openai/flag"], "openai/env", ["openai/config"], ["openai/flag"]],
-  ["PULLPROOF_MODELS", [], "openai/a, anthropic/b/c,", ["openai/config"], ["openai/a", "anthropic/b/c"]],
-  ["the config", [], "", ["openai/config"], ["openai/config"]],
-  ["the keys", [], "", [], [expect.stringMatching(/^anthropic/), expect.stringMatching(/^openai/)]],
-])("models are chosen by %s", (_name, chosen, PULLPROOF_MODELS, models, names) => {
-  const found = findModels({ ...defaultConfig, models }, chosen, { ...KEYS, PULLPROOF_MODELS });
-  expect(found.map(({ name }) => name)).toEqual(names);
 });

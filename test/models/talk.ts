@@ -1,14 +1,21 @@
 import { z } from "zod";
-import { defaultConfig } from "../../src/core/parse-config.ts";
+import { parseConfig } from "../../src/core/parse-config.ts";
 import { Budget } from "../../src/models/budget.ts";
 import { converse } from "../../src/models/loop.ts";
-import { findModels } from "../../src/models/providers.ts";
+import { findRoster } from "../../src/models/roster.ts";
 
-/** A conversation with the model that `env` sets up. It may call `look`, and ends by calling `verdict`. */
-export function talk(env, budget = new Budget({ usd: 10, tokens: 1e6 })) {
+export const ample = () => new Budget({ usd: 100, tokens: 1e7 });
+
+/** `models` is the value of that key in the config. */
+export function rosterFor(env, models = "", log = undefined) {
+  return findRoster(parseConfig(`models: ${models}`, "f.yml"), [], env, log);
+}
+
+/** A conversation in which the model may call `look`, and ends by calling `verdict`. */
+export function talkWith(model, changes = {}) {
   return converse({
-    model: findModels(defaultConfig, [], env)[0],
-    budget,
+    model,
+    budget: ample(),
     system: "Judge the claim.",
     prompt: "The till is open.",
     tools: [
@@ -16,5 +23,11 @@ export function talk(env, budget = new Budget({ usd: 10, tokens: 1e6 })) {
     ],
     finish: { name: "verdict", description: "End.", input: z.object({ verdict: z.enum(["confirmed", "rejected"]) }) },
     maxTurns: 5,
-  }).then(({ result }) => result);
+    ...changes,
+  });
+}
+
+/** The result of that conversation with the model that `env` sets up. */
+export async function talk(env, budget = ample()) {
+  return (await talkWith(rosterFor(env).pick("verifier", "low"), { budget })).result;
 }

@@ -23,9 +23,9 @@ export async function startModel(script) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
     const body = await json(incoming);
-    const { messages, tools } = body;
+    const { messages, tools = [] } = body;
     const request = {
-      role: tools.map((tool) => ROLES[tool.function.name]).find(Boolean),
+      role: tools.map((tool) => ROLES[tool.function.name]).find(Boolean) ?? "toolless",
       turn: messages.filter(({ role }) => role === "assistant").length,
       prompt: messages.find(({ role }) => role === "user").content,
       last: messages.at(-1).content,

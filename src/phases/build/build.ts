@@ -3,6 +3,7 @@ import { ModelError } from "../../core/errors.ts";
 import type { BuildInputs } from "../../core/job.ts";
 import { needsApprovalToPush } from "../../core/paths.ts";
 import { type CommandRun, failedCommands, type Outcome } from "../../core/record.ts";
+import { assessRisk } from "../../core/risk.ts";
 import { clip, inert, oneLine } from "../../core/text.ts";
 import { editTools } from "../../models/edit-tools.ts";
 import { converse } from "../../models/loop.ts";
@@ -26,7 +27,8 @@ const finishSchema = z.object({
 /** Ends in one commit on `inputs.head`. Its own runs of the checks steer it; only the `check` phase is evidence. */
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
   const { repo, budget } = context;
-  const model = context.models().pick("builder", "medium");
+  const planned = inputs.plan.files.map((path) => ({ path, lines: 0 }));
+  const model = context.models().pick("builder", assessRisk(planned, context.config).tier);
   const parent = inputs.head;
   return withWorkspace({ ...context, base: inputs.base, head: parent }, async (workspace) => {
     const rounds: CommandRun[][] = [];

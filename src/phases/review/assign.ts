@@ -1,6 +1,6 @@
 import type { Claim, Reading } from "../../core/note.ts";
 import { clip, digest, listSome } from "../../core/text.ts";
-import type { Model } from "../../models/providers.ts";
+import type { Model } from "../../models/model.ts";
 import { paragraphs, tagged } from "../prompt.ts";
 import type { Desk } from "./desk.ts";
 import { lensesFor } from "./lenses.ts";

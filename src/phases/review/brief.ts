@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/finding.ts";
 import { clip } from "../../core/text.ts";
-import type { Model } from "../../models/providers.ts";
+import type { Model } from "../../models/model.ts";
 import type { Tool } from "../../models/tool.ts";
 import { paragraphs, tagged } from "../prompt.ts";
 import type { Desk } from "./desk.ts";

@@ -5,7 +5,7 @@ import type { Note } from "../../core/note.ts";
 import type { Tier } from "../../core/record.ts";
 import { reviewersFor } from "../../core/risk.ts";
 import { clip } from "../../core/text.ts";
-import type { Model } from "../../models/providers.ts";
+import type { Model } from "../../models/model.ts";
 import { readTools } from "../../models/read-tools.ts";
 import type { Tool } from "../../models/tool.ts";
 import { dependencyFiles } from "../../repo/dependencies.ts";

@@ -1,0 +1,45 @@
+import { z } from "zod";
+
+export const roles = ["planner", "builder", "reviewer", "verifier", "light"] as const;
+export type Role = (typeof roles)[number];
+
+const text = z.string().trim().min(1);
+const names = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(text)).default([]);
+const effort = z.enum(["low", "medium", "high"]);
+const perMillion = z.number().min(0);
+const tokens = z.int().min(256);
+
+const isMap = (value: unknown) => typeof value === "object" && !Array.isArray(value);
+const byRole = <Value>(value: Value) => Object.fromEntries(roles.map((role) => [role, value])) as Record<Role, Value>;
+const nested = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, { error: () => `The keys here are ${Object.keys(shape).join(", ")}.` });
+
+const detailsSchema = nested({
+  family: text.optional(),
+  contextTokens: tokens.optional(),
+  outputTokens: tokens.optional(),
+  price: nested({
+    input: perMillion,
+    output: perMillion,
+    cacheRead: perMillion.optional(),
+    cacheWrite: perMillion.optional(),
+  }).optional(),
+});
+
+/** A plain list is short for `default`, and a plain effort holds for every role. */
+export const modelsSchema = z.preprocess(
+  (value) => (isMap(value) ? (value ?? {}) : { default: value }),
+  z.strictObject({
+    preset: z.enum(["balanced", "economy", "best"]).default("balanced"),
+    default: names,
+    ...byRole(names),
+    effort: z
+      .preprocess((value) => (typeof value === "string" ? byRole(value) : value), nested(byRole(effort.optional())))
+      .default({}),
+    details: z.record(text, detailsSchema).default({}),
+  }),
+);
+
+export type ModelsConfig = z.infer<typeof modelsSchema>;
+export type ModelDetails = z.infer<typeof detailsSchema>;
+export type Effort = z.infer<typeof effort>;

@@ -1,0 +1,71 @@
+import type { ModelMessage } from "ai";
+import { estimateTokenCount } from "tokenx";
+
+export interface Exchange {
+  toolName: string;
+  /** Empty for a call that was written as text. */
+  toolCallId: string;
+  input: unknown;
+  /** Masked. */
+  answer: string;
+  misstep: boolean;
+}
+
+/** A conversation so far. Each text is measured once, as it is added. */
+export class History {
+  messages: ModelMessage[] = [];
+  /** The last message of the previous request, which the provider may have cached. */
+  sentUpTo = -1;
+  /** Estimated, with the system prompt. */
+  tokens = 0;
+  /** A low estimate of the text that we wrote, which any endpoint must count. */
+  fewestTokens = 0;
+  readonly #done: string[] = [];
+
+  constructor(
+    readonly system: string,
+    readonly prompt: string,
+  ) {
+    this.flatten();
+  }
+
+  add(reply: ModelMessage[], replyTokens: number, exchanges: Exchange[]): void {
+    this.sentUpTo = this.messages.length - 1;
+    this.messages.push(...reply);
+    this.tokens += replyTokens;
+    for (const { toolName, input, answer, misstep } of exchanges) {
+      this.#measure(answer);
+      if (!misstep) this.#done.push(`You called ${toolName} with ${JSON.stringify(input)}. It answered:\n${answer}`);
+    }
+    const results = exchanges
+      .filter(({ toolCallId }) => toolCallId)
+      .map(({ toolName, toolCallId, answer }) => ({
+        type: "tool-result" as const,
+        toolName,
+        toolCallId,
+        output: { type: "text" as const, value: answer },
+      }));
+    this.messages.push(
+      results.length > 0
+        ? { role: "tool", content: results }
+        : { role: "user", content: exchanges.map(({ answer }) => answer).join("\n") },
+    );
+  }
+
+  /** Retells it all as one plain message. One provider's call ids and signed reasoning are not valid at another. */
+  flatten(): void {
+    const content = [this.prompt, ...this.#done].join("\n\n");
+    this.messages = [{ role: "user", content }];
+    this.sentUpTo = -1;
+    this.tokens = 0;
+    this.fewestTokens = 0;
+    this.#measure(this.system);
+    this.#measure(content);
+  }
+
+  #measure(text: string): void {
+    const tokens = estimateTokenCount(text);
+    this.tokens += tokens;
+    this.fewestTokens += Math.min(tokens, text.length / 4);
+  }
+}
