@@ -1,5 +1,9 @@
 import { lintSource } from "@secretlint/core";
+import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+
+// Its profiler keeps every mark and searches them all on each scan, so a large review would slow to a crawl.
+secretLintProfiler.mark = () => {};
 
 export const MASK = "[masked secret]";
 
