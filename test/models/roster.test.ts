@@ -81,7 +81,7 @@ test.each([
 
 test.each([
   ["{ preset: cheap }", "models.preset must be one of balanced, economy, best"],
-  ["{ reviewers: openai/a }", 'Did you mean "reviewer", indented under "models:"?'],
+  ["{ reviewers: openai/a }", 'Did you mean "models.reviewer"?'],
   ["{ effort: { review: low } }", "The keys here are planner, builder, reviewer"],
   ["{ details: { compatible/a: { baseUrl: x } } }", "The keys here are family, contextTokens"],
   ["groq/llama", "PULLPROOF_NAME_BASE_URL"],
