@@ -20,7 +20,10 @@ export async function callModel(model: Model, budget: Budget, request: Request):
   const reply = await limit(() => budget.reserve(model, worstCase, () => persist(model, budget, request)));
   checkWasRead(model, request.history, reply.usage.input);
   if (reply.finishReason === "content-filter") throw new ModelError(`${model.name} refused the request.`);
-  if (reply.finishReason === "length") throw new ModelError(`${model.name}'s reply was cut off at its output limit.`);
+  if (reply.finishReason === "length")
+    throw new ModelError(
+      `${model.name}'s reply was cut off at its output limit. outputTokens under models.details sets it.`,
+    );
   return reply;
 }
 

@@ -7,7 +7,7 @@ import { declare } from "./declare.ts";
 import { type Exchange, History } from "./history.ts";
 import type { Model } from "./model.ts";
 import type { Reply } from "./request.ts";
-import { callInText } from "./text-calls.ts";
+import { callInText, describeTools } from "./text-calls.ts";
 import type { Tool } from "./tool.ts";
 
 const MAX_MISSTEPS = 3;
@@ -112,7 +112,8 @@ async function answerCall<Result>(
   input: unknown,
 ): Promise<Answer<Result>> {
   const invalid = (error: z.ZodError) => misstep(`Invalid arguments for ${name}:\n${z.prettifyError(error)}`);
-  if (input === undefined) return misstep(`Use the tools, and end by calling ${name}.`);
+  // A local server drops the tools in silence when the model's chat template has no place for them.
+  if (input === undefined) return misstep(`${describeTools([...tools, finish].map(declare))}\nEnd by calling ${name}.`);
   if (typeof input === "string") return misstep(`The arguments for ${name} are not a whole JSON object. Nothing ran.`);
   if (name === finish.name) {
     const parsed = finish.input.safeParse(input);

@@ -3,7 +3,7 @@ import type { Declaration } from "./declare.ts";
 
 const namedCall = z.object({ name: z.string(), arguments: z.looseObject({}) });
 
-/** For the system prompt, when an endpoint refuses tools. */
+/** For a model that cannot be given tools in any other way. */
 export function describeTools(tools: Declaration[]): string {
   return [
     'To call a tool, reply with one JSON object and nothing else: {"name": "<tool>", "arguments": {...}}. The tools:',

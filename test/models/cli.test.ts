@@ -98,7 +98,7 @@ test("an endpoint that refuses tools is told of them in words, and answers in te
   });
   expect(exitCode).toBe(0);
   expect(bodies[1].messages[0].content).toMatch(/^report: .*"findings"/m);
-  expect(bodies[2].messages.at(-1).content).toContain("prices.js:300");
+  expect(bodies[2].messages.at(-1).content).toContain("cents * 299");
 });
 
 test("arguments with no closing brace are not run, and the next request is valid", async () => {

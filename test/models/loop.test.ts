@@ -60,3 +60,8 @@ test("an error that echoes the key shows no part of it", async () => {
   const error = await ask(() => ({ status: 401, message: `${"x".repeat(280)} ${key}` })).catch((caught) => caught);
   expect(error.message).not.toContain("dummy-key");
 });
+
+test("a model whose server hides the tools is told of them in words", async () => {
+  const content = (last) => (/^verdict: .*"rejected"/m.test(last) ? '{"verdict": "rejected"}' : "The till seems fine.");
+  expect(await ask(({ last }) => ({ content: content(last) }))).toEqual({ verdict: "rejected" });
+});
