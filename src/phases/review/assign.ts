@@ -1,4 +1,4 @@
-import type { Claim, Reading } from "../../core/note.ts";
+import type { Reading } from "../../core/note.ts";
 import { clip, digest, listSome } from "../../core/text.ts";
 import type { Model } from "../../models/model.ts";
 import { paragraphs, tagged } from "../prompt.ts";
@@ -17,7 +17,7 @@ export interface Seat {
   key: string;
   reused: Reading[];
   /** What it said before about code that has not changed, although the code around has. */
-  leftOver: { claim: Claim; model: Reading["model"] }[];
+  leftOver: (Reading["claims"][number] & Pick<Reading, "model">)[];
   /** The digests of the pieces that it has read before. */
   familiar: Set<string>;
   packets: Packet[];
@@ -63,7 +63,7 @@ async function assign(desk: Desk, keys: Map<Piece, string>, model: Model, index:
     seat.leftOver.push(
       ...about(first)
         .filter((claim) => !claims.includes(claim))
-        .map(({ claim }) => ({ claim, model: note.model })),
+        .map((claim) => ({ ...claim, model: note.model })),
     );
     for (const piece of pieces) unanswered.delete(piece);
     for (const code of first) seat.familiar.add(code);

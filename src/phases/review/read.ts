@@ -65,20 +65,23 @@ export async function readAll(desk: Desk, seats: Seat[]): Promise<Readings> {
       maxTurns: MAX_TURNS,
     });
 
-    const claims: Reading["claims"] = [];
+    // What it said before about these same lines stays with them, whether or not it says so again.
+    const kept = seat.leftOver.filter(({ piece }) =>
+      piece ? packet.some(({ code }) => code === piece) : packet === seat.packets[0],
+    );
+    const added: Reading["claims"] = [];
     for (const claim of report.findings) {
       const finding = await ground(claim, name);
-      if (!finding) result.unanchored++;
       const piece = finding ? pieceOf(packet, finding) : "";
+      const isRepeat = kept.some(
+        (old) => old.claim.quote === claim.quote && isAtLeast(old.claim.severity, claim.severity),
+      );
       // Code that passed before gets no fresh nits.
-      if (finding && !(claim.severity === "note" && seat.familiar.has(piece))) claims.push({ piece, claim });
+      const isLateNit = claim.severity === "note" && seat.familiar.has(piece);
+      if (!finding) result.unanchored++;
+      else if (!isRepeat && !isLateNit) added.push({ piece, claim });
     }
-    // What it said before about these same lines stays with them, whether or not it says so again.
-    for (const { claim } of seat.leftOver) {
-      const finding = await ground(claim, name);
-      const piece = finding && pieceOf(packet, finding);
-      if (piece && !claims.some((kept) => kept.claim.quote === claim.quote)) claims.push({ piece, claim });
-    }
+    const claims = [...kept.map(({ piece, claim }) => ({ piece, claim })), ...added];
     const note: Reading = {
       kind: "reading",
       seat: seat.key,
@@ -91,7 +94,7 @@ export async function readAll(desk: Desk, seats: Seat[]): Promise<Readings> {
     await desk.keep?.(note);
     return raise(
       seat,
-      claims.map(({ claim }) => claim).filter((claim) => report.findings.includes(claim)),
+      added.map(({ claim }) => claim),
       note.model,
       true,
     );

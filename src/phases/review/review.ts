@@ -105,7 +105,8 @@ async function consult(desk: Desk, ruleFindings: Promise<Finding[]>, accepted: S
     })),
     findings: rulings.findings,
     dropped: { rejected: rulings.rejected, unanchored, baselined: merged.length - open.length },
-    notes: [...notes, ...rulings.notes],
+    // What went unread this time may have been read before, and those notes still hold its findings.
+    notes: [...(unread.size > 0 ? desk.notes : []), ...notes, ...rulings.notes],
     unread,
     reused,
     errors: rulings.errors,
