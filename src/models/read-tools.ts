@@ -113,7 +113,7 @@ function showDefinition({ path, line, text }: Hit, limit: number): string {
 }
 
 /** Names each file once, above its `path:line:text` rows. */
-export function byFile(rows: string): string {
+function byFile(rows: string): string {
   let current: string | undefined;
   return rows.replace(/^(.*?):(\d+):[ \t]*(.*)/gm, (_row, path, line, text) => {
     const heading = path === current ? "" : `${path}\n`;

@@ -25,7 +25,7 @@ export interface Workspace {
   runChecks(): Promise<CommandRun[]>;
   /** The files as they now stand, less what set-up and the checks left lying about and no tool wrote. */
   writeTree(): Promise<string>;
-  /** Takes back every edit to a tracked file, and every file that a tool wrote. */
+  /** Takes back every edit to a tracked file, and removes the files that were made since set-up. */
   reset(): Promise<void>;
   /** For conversations that share the workspace: `use` has it to itself. */
   exclusively<T>(use: () => Promise<T>): Promise<T>;
@@ -144,8 +144,10 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
     run: (command) => runCommand(shell, command),
     exclusively: pLimit(1),
     async reset() {
+      const made = (await untracked()).filter((file) => !isLeftover(file));
+      const quoted = [...written, ...made].map((name) => `'${name.replaceAll("'", "'\\''")}'`);
       // In the sandbox, because the commands that ran may have turned a folder on the way into a link.
-      await runCommand(shell, `rm -f -- ${[...written].map((name) => `'${name.replaceAll("'", "'\\''")}'`).join(" ")}`);
+      await runCommand(shell, `rm -rf -- ${quoted.join(" ")}`);
       written.clear();
       await git(worktree, ["checkout", "--force", "--detach", head]);
     },

@@ -40,7 +40,7 @@ describe.skipIf(!sandboxed)("with --reproduce", () => {
     ["fails anyway", { test: script("assert.fail();") }, "fails with the fix too"],
     [
       "fails only once",
-      { test: script('if (!fs.existsSync("ran")) { fs.writeFileSync("ran", ""); assert.fail(); }') },
+      { test: script('const mark = process.env.HOME + "/ran"; if (!fs.existsSync(mark)) { fs.mkdirSync(mark); assert.fail(); }') },
       "every time",
     ],
     [
@@ -54,9 +54,10 @@ describe.skipIf(!sandboxed)("with --reproduce", () => {
     const { findings, exitCode, asked } = await (await start({ ...PROOF, ...change })).review("--reproduce");
     expect([exitCode, findings]).toMatchObject([
       1,
-      [{ standing: "confirmed", notReproduced: expect.stringContaining(why) }],
+      [{ standing: "confirmed", notReproduced: expect.any(String) }],
     ]);
-    expect(asked.length).toBeLessThanOrEqual(5);
+    expect(asked[3].last).toContain(why);
+    expect(asked).toHaveLength(5);
   });
 
   test("a failed set-up is named, and costs no request", async () => {
