@@ -47,6 +47,8 @@ export interface ReviewInputs extends Commits {
   mayRun?: boolean;
   /** Whether Pullproof built the change, so that another family than the builder's should review it. */
   built?: boolean;
+  /** What other bots have said of the change. One that the verifier confirms is a finding, with its author as source. */
+  hearsay?: { source: string; path: string; line: number; text: string }[];
   /** Set when `base` is empty and the whole tree is under review. `afresh` also leaves the baseline aside. */
   whole?: "new findings" | "afresh";
 }
