@@ -25,9 +25,17 @@ export interface PlanInputs extends Commits {
 export interface BuildInputs extends Commits {
   phase: "build";
   task: TaskText;
-  plan: Plan;
+  /** Absent for a fix on someone else's branch. */
+  plan?: Plan;
+  /** Our own failed checks, and red CI: a job's name as the command, and its trimmed log as the output. */
   failures: CommandRun[];
   findings: Finding[];
+  /** What maintainers asked for in their reviews. */
+  requests?: { by: string; path?: string; line?: number; text: string }[];
+  /** A commit to merge in, resolving any conflict. The new head is then a merge whose second parent is this. */
+  mergeWith?: string;
+  /** Commits each fix on its own, and keeps only those that pass the checks. */
+  onlyIfGreen?: boolean;
 }
 
 export interface CheckInputs extends Commits {
@@ -67,7 +75,14 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
     case "plan":
       return inputs.textHash;
     case "build":
-      return [inputs.plan, inputs.failures.map(({ command }) => command), inputs.findings.map(({ id }) => id)];
+      return [
+        inputs.plan,
+        inputs.failures.map(({ command }) => command),
+        inputs.findings.map(({ id }) => id),
+        inputs.requests,
+        inputs.mergeWith,
+        inputs.onlyIfGreen,
+      ];
     case "check":
       return [config.setup, config.checks, config.sandbox];
     case "review":

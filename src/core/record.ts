@@ -5,6 +5,7 @@ import { noteSchema } from "./note.ts";
 export const RECORD_FORMAT = 1;
 export const phases = ["plan", "build", "check", "review"] as const;
 export const tiers = ["low", "medium", "high"] as const;
+export const trailerKeys = ["Why", "Decision", "Rejected", "Tested", "Lesson"] as const;
 
 export const shaSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 const tally = z.number().min(0);
@@ -66,6 +67,18 @@ const buildRecordSchema = z.object({
   heldDiff: z.string(),
   /** The project's checks, as they ended after each of the builder's tries. */
   rounds: z.array(z.array(commandRunSchema)),
+  /** A plain account of why the work is unfinished. What was done is in `head` all the same. */
+  stuck: z.string().nullable().default(null),
+  /** For the pull request: how to read the change. */
+  walkthrough: z.string().default(""),
+  /** The tests of each acceptance criterion, by its id. Each was found in its file at `head`. */
+  tests: z
+    .array(z.object({ criterion: z.string(), tests: z.array(z.object({ path: z.string(), name: z.string() })) }))
+    .default([]),
+  /** Those of the commits made, for a squash to carry on. */
+  trailers: z.array(z.object({ key: z.enum(trailerKeys), value: z.string() })).default([]),
+  /** With `onlyIfGreen`, what became of each fix. `dropped` says why one was not kept. */
+  fixes: z.array(z.object({ title: z.string(), dropped: z.string().nullable() })).default([]),
 });
 
 /** The commands ran on `head` merged with `base`. */
@@ -117,6 +130,8 @@ export type CheckRecord = z.infer<typeof checkRecordSchema>;
 export type ReviewRecord = z.infer<typeof reviewRecordSchema>;
 export type PhaseRecord = z.infer<typeof recordSchema>;
 export type RecordOf<P extends Phase> = Extract<PhaseRecord, { phase: P }>;
+
+export type Trailer = BuildRecord["trailers"][number];
 
 /** What a phase itself finds out. The runner adds the rest. */
 export type Outcome<P extends Phase> = Omit<RecordOf<P>, "format" | "key" | "spend" | "durationMs">;

@@ -20,6 +20,8 @@ export interface Context {
   installed?: Installation;
   /** Stores a review's note the moment it is made, so that a killed run has not paid for nothing. */
   keep?(note: Note): Promise<void>;
+  /** Keeps each finished task of a build, so that a killed run does not pay for it again. Keys are hex digests. */
+  progress?: { load(key: string): Promise<string | undefined>; save(key: string, text: string): Promise<void> };
 }
 
 /** `chosen` holds the models named on the command line. */

@@ -1,7 +1,7 @@
 import { ModelError } from "../core/errors.ts";
 import type { Inputs, Job } from "../core/job.ts";
 import { type Outcome, type Phase, RECORD_FORMAT, type RecordOf, recordSchema } from "../core/record.ts";
-import { build } from "./build/build.ts";
+import { build, NOTHING_BUILT } from "./build/build.ts";
 import { check } from "./check/check.ts";
 import type { Context } from "./context.ts";
 import { withMarks } from "./marks.ts";
@@ -44,7 +44,7 @@ function failure(job: Job, error: string): AnyOutcome {
     case "plan":
       return { ...common, phase: "plan", task: job.task, plan: null, risk };
     case "build":
-      return { ...common, phase: "build", base: job.head, summary: "", paths: [], heldDiff: "", rounds: [] };
+      return { ...common, ...NOTHING_BUILT, phase: "build", base: job.head };
     case "check":
       return { ...common, phase: "check", sandboxed: false, commands: [] };
     case "review": {

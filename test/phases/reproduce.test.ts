@@ -40,7 +40,11 @@ describe.skipIf(!sandboxed)("with --reproduce", () => {
     ["fails anyway", { test: script("assert.fail();") }, "fails with the fix too"],
     [
       "fails only once",
-      { test: script('const mark = process.env.HOME + "/ran"; if (!fs.existsSync(mark)) { fs.mkdirSync(mark); assert.fail(); }') },
+      {
+        test: script(
+          'const mark = process.env.HOME + "/ran"; if (!fs.existsSync(mark)) { fs.mkdirSync(mark); assert.fail(); }',
+        ),
+      },
       "every time",
     ],
     [
@@ -52,10 +56,7 @@ describe.skipIf(!sandboxed)("with --reproduce", () => {
     ["lies outside", { path: "../refund.js" }, "outside"],
   ])("a test that %s proves nothing, and the finding stands", async (_name, change, why) => {
     const { findings, exitCode, asked } = await (await start({ ...PROOF, ...change })).review("--reproduce");
-    expect([exitCode, findings]).toMatchObject([
-      1,
-      [{ standing: "confirmed", notReproduced: expect.any(String) }],
-    ]);
+    expect([exitCode, findings]).toMatchObject([1, [{ standing: "confirmed", notReproduced: expect.any(String) }]]);
     expect(asked[3].last).toContain(why);
     expect(asked).toHaveLength(5);
   });

@@ -19,6 +19,18 @@ import { BUILDER, buildPrompt, describeFailures } from "./prompt.ts";
 
 const MAX_ROUNDS = 3;
 
+export const NOTHING_BUILT = {
+  summary: "",
+  paths: [],
+  heldDiff: "",
+  rounds: [],
+  stuck: null,
+  walkthrough: "",
+  tests: [],
+  trailers: [],
+  fixes: [],
+};
+
 const finishSchema = z.object({
   subject: z.string().min(1).describe("A commit subject for what you changed, at most 70 characters"),
   summary: z.string().describe("The commit's body: what changed and why, in a few sentences"),
@@ -27,7 +39,7 @@ const finishSchema = z.object({
 /** Ends in one commit on `inputs.head`. Its own runs of the checks steer it; only the `check` phase is evidence. */
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
   const { repo, budget } = context;
-  const planned = inputs.plan.files.map((path) => ({ path, lines: 0 }));
+  const planned = (inputs.plan?.files ?? []).map((path) => ({ path, lines: 0 }));
   const model = context.models().pick("builder", assessRisk(planned, context.config).tier);
   const parent = inputs.head;
   return withWorkspace({ ...context, base: inputs.base, head: parent }, async (workspace) => {
@@ -77,6 +89,7 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
         ? await mask(await git(repo, ["diff-tree", "-r", "-p", "--text", parent, head, "--", ...held]))
         : "";
     return {
+      ...NOTHING_BUILT,
       phase: "build",
       base: parent,
       head,

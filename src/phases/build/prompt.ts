@@ -21,15 +21,15 @@ export async function buildPrompt(
   { project, files }: Workspace,
   guidance: string,
 ): Promise<string> {
-  const steps = plan.steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
+  const steps = plan?.steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
   const faults = findings.map(({ path, line, title, body }) => `${path}:${line} ${title}\n${body}`);
   const isRepair = failures.length + findings.length > 0;
   return paragraphs(
     guidance,
     tagged("checks", project.checks.join("\n")),
     tagged("task", paragraphs(task.title, task.body)),
-    tagged("plan", paragraphs(plan.summary, steps, `Files: ${plan.files.join(", ")}`)),
-    await plannedFiles(plan.files, files),
+    plan ? tagged("plan", paragraphs(plan.summary, steps ?? "", `Files: ${plan.files.join(", ")}`)) : "",
+    await plannedFiles(plan?.files ?? [], files),
     isRepair
       ? "The plan is already built in this worktree, but it cannot merge. Repair what follows, with a test for each fault."
       : "",
