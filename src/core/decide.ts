@@ -5,8 +5,9 @@ import type { Change, Facts, Pull, Reason, Task } from "./facts.ts";
 import { type Evidence, type Gate, gate, reliesOnOwnCi } from "./gate.ts";
 import type { BuildInputs, Inputs, Job } from "./job.ts";
 import { needsApprovalToPush } from "./paths.ts";
+import type { Plan } from "./plan.ts";
 import { type Progress, RETRY, retryAskedSince, track } from "./progress.ts";
-import { type BuildRecord, failedCommands, type Plan, type PlanRecord, passed } from "./record.ts";
+import { type BuildRecord, failedCommands, type PlanRecord, passed } from "./record.ts";
 import { keepBlockers, reviewInputs, whyNotReviewed } from "./review-order.ts";
 import { count, digest, listSome, shortId } from "./text.ts";
 

@@ -1,7 +1,8 @@
 import type { Config } from "./config.ts";
 import type { Finding } from "./finding.ts";
 import type { Note } from "./note.ts";
-import type { CommandRun, Plan, Tier } from "./record.ts";
+import type { Plan } from "./plan.ts";
+import type { CommandRun, Tier } from "./record.ts";
 import { digest } from "./text.ts";
 
 interface TaskText {
@@ -19,6 +20,8 @@ export interface PlanInputs extends Commits {
   task: TaskText;
   /** Stands for the text in the key. */
   textHash: string;
+  /** Answers to the earlier plan's questions, and what people want changed in it. */
+  feedback?: { earlier: Plan; comments: string[] };
 }
 
 /** Builds on `head`. Commands and set-up come from `base`. */
@@ -73,7 +76,7 @@ export function inputsDigest(scope: string, inputs: Inputs, config: Config): str
 function bearingOn(inputs: Inputs, config: Config): unknown {
   switch (inputs.phase) {
     case "plan":
-      return inputs.textHash;
+      return inputs.feedback ? [inputs.textHash, inputs.feedback] : inputs.textHash;
     case "build":
       return [
         inputs.plan,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { findingSchema } from "./finding.ts";
 import { noteSchema } from "./note.ts";
+import { planSchema } from "./plan.ts";
 
 export const RECORD_FORMAT = 1;
 export const phases = ["plan", "build", "check", "review"] as const;
@@ -27,14 +28,6 @@ const commandRunSchema = z.object({
   exitCode: z.int().nullable(),
   durationMs: tally,
   output: z.string(),
-});
-
-export const planSchema = z.object({
-  title: z.string().min(1).describe("The change, as a commit subject of at most 70 characters"),
-  summary: z.string().min(1).describe("What will change and why, in one to three sentences"),
-  steps: z.array(z.string()).describe("What to do, in order, tests first"),
-  files: z.array(z.string()).describe("Every file to add, change or delete"),
-  questions: z.array(z.string()).describe("Only what must be answered before work can start; usually empty"),
 });
 
 const common = {
@@ -122,7 +115,6 @@ export type Phase = (typeof phases)[number];
 export type Tier = (typeof tiers)[number];
 export type Spend = z.infer<typeof spendSchema>;
 export type Risk = z.infer<typeof riskSchema>;
-export type Plan = z.infer<typeof planSchema>;
 export type CommandRun = z.infer<typeof commandRunSchema>;
 export type PlanRecord = z.infer<typeof planRecordSchema>;
 export type BuildRecord = z.infer<typeof buildRecordSchema>;

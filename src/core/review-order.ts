@@ -1,6 +1,7 @@
 import type { Change, Facts, Pull } from "./facts.ts";
 import { isKnownBy, keysOf, worstFirst } from "./finding.ts";
 import type { ReviewInputs } from "./job.ts";
+import { planText } from "./plan.ts";
 import type { PlanRecord, ReviewRecord } from "./record.ts";
 
 /** Why no model may be paid to read this pull request yet. */
@@ -13,7 +14,7 @@ export function whyNotReviewed({ task, config, commands }: Facts, pull: Pull): s
 
 export function reviewInputs({ task, pull }: Facts, { head, mergeBase }: Change, planned?: PlanRecord): ReviewInputs {
   const { title, body } = planned?.task ?? pull ?? { title: "", body: "" };
-  const plan = planned?.plan && [`The plan: ${planned.plan.summary}`, ...planned.plan.steps].join("\n- ");
+  const plan = planned?.plan && `The plan: ${planText(planned.plan)}`;
   return {
     phase: "review",
     base: mergeBase,

@@ -2,10 +2,12 @@ import { sumCosts } from "../core/cost.ts";
 import type { Decision } from "../core/decide.ts";
 import type { Facts, Reason } from "../core/facts.ts";
 import type { Gate } from "../core/gate.ts";
-import { describeRun, failedCommands, type Plan } from "../core/record.ts";
+import type { Plan } from "../core/plan.ts";
+import { describeRun, failedCommands } from "../core/record.ts";
 import { clip, clipMiddle, count, inert, oneLine, shortId } from "../core/text.ts";
 import type { Background } from "./five-points.ts";
-import { block, code, fitSections, folded, plain, reasonList } from "./markdown.ts";
+import { block, fitSections, folded, plain, reasonList } from "./markdown.ts";
+import { planMarkdown } from "./plan.ts";
 import { FULL_RECORD, reviewSections } from "./review-comment.ts";
 import { reasonsText } from "./terminal.ts";
 import { describeCost, gateTitle } from "./words.ts";
@@ -16,10 +18,6 @@ function underWay({ running, steps }: Decision): string[] {
   return [...running, ...steps.flatMap((step) => (step.kind === "run" ? [step.job] : []))].map(
     ({ phase }) => UNDER_WAY[phase],
   );
-}
-
-function planSection({ summary, steps }: Plan): string {
-  return [plain(summary), steps.map((step, index) => `${index + 1}. ${plain(step)}`).join("\n")].join("\n\n");
 }
 
 function heldDiff({ build, holds }: Decision): string | false {
@@ -49,7 +47,7 @@ export function issueStatus(facts: Facts, decision: Decision): string {
       `### Pullproof: ${state}`,
       !pull && reasonList(holds),
       !pull && heldDiff(decision),
-      !!plan && `**Plan: ${plain(plan.title)}**\n\n${planSection(plan)}\n\nFiles: ${plan.files.map(code).join(", ")}`,
+      !!plan && `**Plan: ${plain(plan.title)}**\n\n${planMarkdown(plan)}`,
       !pull && runsSection(facts),
     ],
     "The run's artifact has all of it.",
@@ -58,7 +56,7 @@ export function issueStatus(facts: Facts, decision: Decision): string {
 
 /** It can become a commit's message, where a code span is no protection. */
 export function pullBody(issue: number, plan: Plan): string {
-  return fitSections([`Closes #${issue}`, inert(planSection(plan))], "The issue has the plan.");
+  return fitSections([`Closes #${issue}`, inert(planMarkdown(plan))], "The issue has the plan.");
 }
 
 /** The one comment on the pull request. */

@@ -1,6 +1,7 @@
 import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
+import { planText } from "../core/plan.ts";
 import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord } from "../core/record.ts";
 import { clipMiddle, listSome, shortId } from "../core/text.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
@@ -24,10 +25,7 @@ export function recordText(record: PhaseRecord): string {
     printable([`${record.phase}: ${title}`, ...lines.map((line) => indent(line))].join("\n"));
   switch (record.phase) {
     case "plan":
-      return details(
-        `${record.plan?.title} (${record.risk.tier} risk)`,
-        record.plan?.steps.map((step) => `- ${step}`) ?? [],
-      );
+      return details(`${record.plan?.title} (${record.risk.tier} risk)`, record.plan ? [planText(record.plan)] : []);
     case "build":
       return details(
         record.paths.length > 0 ? `${shortId(record.head)} changes ${listSome(record.paths)}` : "no change",

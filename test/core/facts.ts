@@ -12,7 +12,15 @@ export const command = (name, argument = "", by = "maintainer") => ({ name, argu
 export const exited = (exitCode) => [{ command: "npm test", exitCode, durationMs: 1, output: "" }];
 
 export const task = { title: "Task", body: "", textHash: "text", start: BASE, branch: "work", remote: true };
-export const plan = { title: "Plan", summary: "Do it.", steps: [], files: [], questions: [] };
+export const plan = {
+  title: "Plan",
+  summary: "Do it.",
+  requirements: [],
+  criteria: [],
+  tasks: [],
+  risks: [],
+  questions: [],
+};
 
 const common = { base: BASE, head: HEAD, status: "complete", error: null };
 const risk = { tier: "low", reasons: [] };

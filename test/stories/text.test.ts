@@ -19,7 +19,7 @@ function expectText(markdown) {
 
 test.skipIf(!sandboxed)("a model's words stay text in every comment, title, commit, check and log", async () => {
   const script = {
-    planner: () => call("plan", { ...PLAN, title: UNRULY, summary: `${UNRULY} and so on`, steps: [UNRULY] }),
+    planner: () => call("plan", { ...PLAN, title: UNRULY, summary: `${UNRULY} and so on`, risks: [UNRULY] }),
     builder: turns([...writes(FAULTY), finish(UNRULY, UNRULY)], finish(UNRULY, UNRULY)),
     reviewer: () => report(finding),
   };

@@ -21,8 +21,18 @@ export const ISSUE = {
 export const PLAN = {
   title: "Add split() to share an amount between people",
   summary: "Add split(amount, people) to src/money.js, handing out the leftover cents one at a time.",
-  steps: ["Test an even and an uneven split in test/split.test.js", "Add split() to src/money.js"],
-  files: ["src/money.js", "test/split.test.js"],
+  requirements: [{ id: "R1", text: "When an amount is split, the shares shall add up to it." }],
+  criteria: [{ id: "C1", requirement: "R1", given: "1000 cents", when: "3 people split it", then: "one pays 334" }],
+  tasks: [
+    {
+      id: "T1",
+      text: "Add split(), with tests of an even and an uneven split",
+      files: ["src/money.js", "test/split.test.js"],
+      after: [],
+      requirements: ["R1"],
+    },
+  ],
+  risks: [],
   questions: [],
 };
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ModelError } from "../../core/errors.ts";
 import type { BuildInputs } from "../../core/job.ts";
 import { needsApprovalToPush } from "../../core/paths.ts";
+import { plannedPaths } from "../../core/plan.ts";
 import { type CommandRun, failedCommands, type Outcome } from "../../core/record.ts";
 import { assessRisk } from "../../core/risk.ts";
 import { clip, inert, oneLine } from "../../core/text.ts";
@@ -39,7 +40,7 @@ const finishSchema = z.object({
 /** Ends in one commit on `inputs.head`. Its own runs of the checks steer it; only the `check` phase is evidence. */
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
   const { repo, budget } = context;
-  const planned = (inputs.plan?.files ?? []).map((path) => ({ path, lines: 0 }));
+  const planned = (inputs.plan ? plannedPaths(inputs.plan) : []).map((path) => ({ path, lines: 0 }));
   const model = context.models().pick("builder", assessRisk(planned, context.config).tier);
   const parent = inputs.head;
   return withWorkspace({ ...context, base: inputs.base, head: parent }, async (workspace) => {

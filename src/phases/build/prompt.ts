@@ -1,4 +1,5 @@
 import type { BuildInputs } from "../../core/job.ts";
+import { plannedPaths, planText } from "../../core/plan.ts";
 import { type CommandRun, describeRun } from "../../core/record.ts";
 import type { Tree } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
@@ -21,15 +22,14 @@ export async function buildPrompt(
   { project, files }: Workspace,
   guidance: string,
 ): Promise<string> {
-  const steps = plan?.steps.map((step, index) => `${index + 1}. ${step}`).join("\n");
   const faults = findings.map(({ path, line, title, body }) => `${path}:${line} ${title}\n${body}`);
   const isRepair = failures.length + findings.length > 0;
   return paragraphs(
     guidance,
     tagged("checks", project.checks.join("\n")),
     tagged("task", paragraphs(task.title, task.body)),
-    plan ? tagged("plan", paragraphs(plan.summary, steps ?? "", `Files: ${plan.files.join(", ")}`)) : "",
-    await plannedFiles(plan?.files ?? [], files),
+    plan ? tagged("plan", planText(plan)) : "",
+    await plannedFiles(plan ? plannedPaths(plan) : [], files),
     isRepair
       ? "The plan is already built in this worktree, but it cannot merge. Repair what follows, with a test for each fault."
       : "",

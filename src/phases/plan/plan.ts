@@ -1,5 +1,6 @@
 import type { PlanInputs } from "../../core/job.ts";
-import { type Outcome, planSchema } from "../../core/record.ts";
+import { plannedPaths, planSchema } from "../../core/plan.ts";
+import type { Outcome } from "../../core/record.ts";
 import { assessRisk } from "../../core/risk.ts";
 import { converse } from "../../models/loop.ts";
 import { listTool, readTools } from "../../models/read-tools.ts";
@@ -25,7 +26,7 @@ export async function plan(inputs: PlanInputs, { repo, config, budget, models }:
     maxTurns: 15,
   });
   const risk = assessRisk(
-    plan.files.map((path) => ({ path, lines: 0 })),
+    plannedPaths(plan).map((path) => ({ path, lines: 0 })),
     config,
   );
   const task = { title: await mask(inputs.task.title), body: await mask(inputs.task.body) };

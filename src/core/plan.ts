@@ -1,0 +1,49 @@
+import { z } from "zod";
+
+const text = z.string().trim().min(1);
+const texts = z.array(text).default([]);
+
+/** What a small plan has no use for may be left out. */
+export const planSchema = z.object({
+  title: text.describe("The change, as a commit subject of at most 70 characters"),
+  summary: text.describe("What will change and why, in one to three sentences"),
+  requirements: z.array(z.object({ id: text, text })).default([]),
+  criteria: z.array(z.object({ id: text, requirement: text, given: text, when: text, then: text })).default([]),
+  tasks: z.array(z.object({ id: text, text, files: texts, after: texts, requirements: texts })).default([]),
+  risks: texts,
+  questions: texts,
+});
+
+export type Plan = z.infer<typeof planSchema>;
+
+export function plannedPaths({ tasks }: Plan): string[] {
+  return [...new Set(tasks.flatMap(({ files }) => files))];
+}
+
+export function criterionText({ given, when, then }: Plan["criteria"][number]): string {
+  return `Given ${given}, when ${when}, then ${then}`;
+}
+
+/** The plan's parts that are not empty, under their headings. `show` dresses each path. */
+export function planSections(plan: Plan, show = (path: string) => path): [heading: string, lines: string[]][] {
+  const tasks = plan.tasks.map(({ id, text, files, after }) => {
+    const notes = [files.map(show).join(", "), after.length > 0 && `after ${after.join(", ")}`].filter(Boolean);
+    return `${id}: ${text}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+  });
+  const sections: [string, string[]][] = [
+    ["Requirements", plan.requirements.map(({ id, text }) => `${id}: ${text}`)],
+    ["Acceptance criteria", plan.criteria.map((it) => `${it.id} (${it.requirement}): ${criterionText(it)}`)],
+    ["Tasks", tasks],
+    ["Risks", plan.risks],
+  ];
+  return sections.filter(([, lines]) => lines.length > 0);
+}
+
+/** For prompts and the terminal. */
+export function planText(plan: Plan): string {
+  const sections = planSections(plan).flatMap(([heading, lines]) => [
+    `${heading}:`,
+    ...lines.map((line) => `- ${line}`),
+  ]);
+  return [plan.summary, ...sections].join("\n");
+}
