@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checksSchema, setupSchema } from "./commands-config.ts";
 import { severities } from "./finding.ts";
 import { modelsSchema } from "./models-config.ts";
 
@@ -20,8 +21,8 @@ function isPattern(source: string): boolean {
 
 export const configSchema = section({
   models: modelsSchema,
-  setup: list.optional(),
-  checks: list.optional(),
+  setup: setupSchema.optional(),
+  checks: checksSchema.optional(),
   mask: list
     .pipe(z.array(z.string().refine(isPattern, "it must be a regular expression that matches some text")))
     .default([]),

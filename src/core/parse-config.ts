@@ -44,7 +44,7 @@ function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: strin
   if (issue.code === "unrecognized_keys") {
     return issue.keys.map((key) => {
       const path = [...issue.path, key];
-      const hint = issue.path[0] === "models" && path.length > 2 ? issue.message : suggestKey(issue.path, key);
+      const hint = path.length > 2 && issue.path[0] !== "review" ? issue.message : suggestKey(issue.path, key);
       return { path, message: `unknown key "${path.join(".")}". ${hint}` };
     });
   }

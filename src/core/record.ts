@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { describeStep } from "./commands-config.ts";
 import { findingSchema } from "./finding.ts";
 import { noteSchema } from "./note.ts";
 import { planSchema } from "./plan.ts";
@@ -24,6 +25,10 @@ const riskSchema = z.object({ tier: z.enum(tiers), reasons: z.array(z.string()) 
 
 const commandRunSchema = z.object({
   command: z.string(),
+  dir: z.string().default("."),
+  blocking: z.boolean().default(true),
+  /** It failed, and then passed on a retry. */
+  flaky: z.boolean().default(false),
   /** Null when the command was stopped before it ended. */
   exitCode: z.int().nullable(),
   durationMs: tally,
@@ -129,11 +134,11 @@ export type Trailer = BuildRecord["trailers"][number];
 export type Outcome<P extends Phase> = Omit<RecordOf<P>, "format" | "key" | "spend" | "durationMs">;
 
 export function failedCommands(commands: CommandRun[]): CommandRun[] {
-  return commands.filter(({ exitCode }) => exitCode !== 0);
+  return commands.filter(({ exitCode, blocking }) => blocking && exitCode !== 0);
 }
 
-export function describeRun({ command, exitCode }: CommandRun): string {
-  return `${command} ${exitCode === null ? "was stopped at its limit" : `exited ${exitCode}`}`;
+export function describeRun({ exitCode, ...step }: CommandRun): string {
+  return `${describeStep(step)} ${exitCode === null ? "was stopped at its limit" : `exited ${exitCode}`}`;
 }
 
 /** A worker's job succeeds exactly when this holds, so GitHub's own account of the job vouches for the record. */

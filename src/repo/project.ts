@@ -1,15 +1,16 @@
 import { z } from "zod";
+import { type Check, checksSchema, type Step } from "../core/commands-config.ts";
 import { CONFIG_PATHS, type Config } from "../core/config.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Tree } from "./tree.ts";
 
 export interface Project {
-  setup: string[];
+  setup: Step[];
   /** Installs a change's own dependencies and runs none of its code. Absent where no such command is known. */
   safeInstall?: { online: string; offline: string };
   /** Installs only what the code needs to run. One test can often do with that where the whole set-up fails. */
   runtimeInstall?: string;
-  checks: string[];
+  checks: Check[];
 }
 
 const names = z.record(z.string(), z.unknown()).default({});
@@ -46,10 +47,13 @@ async function detectNpm(base: Tree): Promise<Project | undefined> {
   const hasTests = typeof scripts.test === "string" && !scripts.test.includes("no test specified");
   const others = ["lint", "typecheck"].filter((name) => name in scripts).map((name) => `npm run ${name}`);
   return {
-    setup: workspaces || Object.keys({ ...dependencies, ...devDependencies }).length > 0 ? [install] : [],
+    setup:
+      workspaces || Object.keys({ ...dependencies, ...devDependencies }).length > 0
+        ? [{ command: install, dir: "." }]
+        : [],
     safeInstall: { online: `${install} --ignore-scripts`, offline: "npm rebuild" },
     runtimeInstall: `${install} --ignore-scripts --omit=dev --legacy-peer-deps`,
-    checks: hasTests ? ["npm test", ...others] : [],
+    checks: checksSchema.parse(hasTests ? ["npm test", ...others] : []),
   };
 }
 

@@ -23,13 +23,17 @@ export interface Shell {
 }
 
 /** Runs one of the repository's commands. This is the only place where its code runs. */
-export async function runCommand(shell: Shell, command: string, { network = false } = {}): Promise<CommandRun> {
+export async function runCommand(
+  shell: Shell,
+  command: string,
+  { network = false, dir = "." } = {},
+): Promise<CommandRun> {
   const sh = ["/bin/sh", "-c", command];
   const [program = "", ...args] = shell.mounts
-    ? ["bwrap", ...bubblewrapArgs(shell.mounts, network), "--chdir", shell.dir, ...sh]
+    ? ["bwrap", ...bubblewrapArgs(shell.mounts, network), "--chdir", path.join(shell.dir, dir), ...sh]
     : sh;
   const child = execa(program, args, {
-    cwd: shell.dir,
+    cwd: path.join(shell.dir, shell.mounts ? "." : dir),
     env: environment(shell, network),
     extendEnv: false,
     stdin: "ignore",
@@ -54,6 +58,9 @@ export async function runCommand(shell: Shell, command: string, { network = fals
       : "";
   return {
     command,
+    dir,
+    blocking: true,
+    flaky: false,
     exitCode: stopped ? null : (exitCode ?? null),
     durationMs: Math.round(durationMs),
     output: output + stopped,

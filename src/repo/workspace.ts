@@ -1,6 +1,7 @@
 import { mkdir, realpath, rm } from "node:fs/promises";
 import path from "node:path";
 import pLimit from "p-limit";
+import type { Check } from "../core/commands-config.ts";
 import type { Config } from "../core/config.ts";
 import { UserError } from "../core/errors.ts";
 import { isLockfile, isManifest, isPackageManagerSetting } from "../core/paths.ts";
@@ -22,6 +23,12 @@ export interface Workspace {
   files: WritableTree;
   installed: Installation;
   run(command: string): Promise<CommandRun>;
+  /** What a check leaves lying about stays out of `writeTree`. Its reports can be read through `files`. */
+  runCheck(check: Check): Promise<CommandRun>;
+  /** Drops every edit and moves to `commit`, which `writeTree` and `reset` then start from. */
+  checkout(commit: string): Promise<void>;
+  /** A workspace of its own at `commit`. Several can be open at once, while this one is left alone. */
+  withSibling<T>(commit: string, use: (sibling: Workspace) => Promise<T>): Promise<T>;
   runChecks(): Promise<CommandRun[]>;
   /** The files as they now stand, less what set-up and the checks left lying about and no tool wrote. */
   writeTree(): Promise<string>;
@@ -96,15 +103,15 @@ async function setUp(
   { setup, safeInstall, runtimeInstall }: Project,
   shell: Shell,
 ): Promise<void> {
-  const step = async (command: string, network: boolean) => {
+  const step = async (command: string, network: boolean, dir = ".") => {
     log(`set-up: ${command}`);
-    const run = await runCommand(shell, command, { network });
+    const run = await runCommand(shell, command, { network, dir });
     if (run.exitCode === 0) return;
     const where = network ? "" : " (with no network, because the change edits its dependencies)";
     throw new UserError(`Set-up failed${where}: ${describeRun(run)}.\n${clipMiddle(run.output, 1500)}`);
   };
   try {
-    for (const command of setup) await step(command, true);
+    for (const { command, dir } of setup) await step(command, true, dir);
   } catch (error) {
     if (!bestEffort || !runtimeInstall) throw error;
     await step(runtimeInstall, true);
@@ -118,11 +125,12 @@ async function setUp(
     await step(safeInstall.online, true);
     await step(safeInstall.offline, false);
   } else {
-    for (const command of setup) await step(command, false);
+    for (const { command, dir } of setup) await step(command, false, dir);
   }
 }
 
-async function openWorkspace({ head, log }: Order, project: Project, shell: Shell, index: string): Promise<Workspace> {
+async function openWorkspace(order: Order, project: Project, shell: Shell, index: string): Promise<Workspace> {
+  let { head } = order;
   const worktree = { dir: shell.dir };
   const untracked = (...flags: string[]) =>
     gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
@@ -131,7 +139,7 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
     leftovers.some((left) => (left.endsWith("/") ? file.startsWith(left) : file === left));
   const files = worktreeFiles(worktree);
   const written = new Set<string>();
-  return {
+  const workspace: Workspace = {
     project,
     files: {
       ...files,
@@ -151,15 +159,21 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
       written.clear();
       await git(worktree, ["checkout", "--force", "--detach", head]);
     },
-    async runChecks() {
+    checkout(commit) {
+      head = commit;
+      return workspace.reset();
+    },
+    withSibling: (commit, use) => withWorkspace({ ...order, head: commit }, use),
+    async runCheck({ command, dir, blocking }) {
       const before = new Set(await untracked());
-      const runs: CommandRun[] = [];
-      for (const command of project.checks) {
-        const run = await runCommand(shell, command);
-        log(`check: ${describeRun(run)}`);
-        runs.push(run);
-      }
+      const run = await runCommand(shell, command, { dir });
+      order.log(`check: ${describeRun(run)}`);
       leftovers.push(...(await untracked()).filter((file) => !before.has(file)));
+      return { ...run, blocking };
+    },
+    async runChecks() {
+      const runs: CommandRun[] = [];
+      for (const check of project.checks) runs.push(await workspace.runCheck(check));
       return runs;
     },
     async writeTree() {
@@ -179,4 +193,5 @@ async function openWorkspace({ head, log }: Order, project: Project, shell: Shel
       return gitLine(worktree, ["write-tree"], { env });
     },
   };
+  return workspace;
 }

@@ -9,7 +9,9 @@ export const LATER = "2025-01-02T00:00:00Z";
 export const approval = { by: "maintainer", at: EARLIER, commit: HEAD, state: "APPROVED" };
 export const blocker = { id: "f1", path: "a.js", line: 1, title: "Wrong", blocking: true };
 export const command = (name, argument = "", by = "maintainer") => ({ name, argument, by, id: 1, at: EARLIER });
-export const exited = (exitCode) => [{ command: "npm test", exitCode, durationMs: 1, output: "" }];
+export const exited = (exitCode) => [
+  { command: "npm test", dir: ".", blocking: true, flaky: false, exitCode, durationMs: 1, output: "" },
+];
 
 export const task = { title: "Task", body: "", textHash: "text", start: BASE, branch: "work", remote: true };
 export const plan = {

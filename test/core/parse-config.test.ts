@@ -12,7 +12,11 @@ test.each(["", "# nothing yet\n", "---\n", "review:\n  # failOn: note\nchecks:\n
 test("a BOM, CRLF, an alias and one value for a list are understood", () => {
   const source =
     "\uFEFFchecks: make\r\nrisk:\r\n  high: &paths [db]\r\n  danger: *paths\r\nreview:\r\n  on: always\r\n";
-  expect(parse(source)).toMatchObject({ checks: ["make"], risk: { danger: ["db"] }, review: { on: "always" } });
+  expect(parse(source)).toMatchObject({
+    checks: [{ command: "make" }],
+    risk: { danger: ["db"] },
+    review: { on: "always" },
+  });
 });
 
 test.each([
@@ -21,7 +25,10 @@ test.each([
   ["checks:\n  - ! grep TODO src", "2: put quotes around a value that starts with !"],
   ["review:\n  ignore:\n    - *.js", "3: put quotes around a value that starts with *"],
   ["checks:\n  - make\n  - echo a: b", "3: each entry of checks must be text: fill it in, or put quotes"],
-  ["checks: ''", "1: each entry of checks must not be empty"],
+  ["checks: ''", "1: checks.command must not be empty"],
+  ["checks:\n  - command: make\n    dir: a/../..", "3: checks.dir is not valid: it must be a path inside"],
+  ["checks:\n  - command: make\n    folder: a", '3: unknown key "checks.0.folder". The keys here are command, dir'],
+  ["checks:\n  - command: make\n    coverage: 80", '3: checks.coverage is not valid: it needs "lcov"'],
   ["review:\n  fail_on: note", '2: unknown key "review.fail_on". Did you mean "review.failOn"?'],
   ["review.failOn: note", '1: unknown key "review.failOn". Write "failOn:" on its own line, indented under'],
   ["build:\n  checks: make", '2: unknown key "build.checks". Did you mean "checks"?'],

@@ -1,3 +1,4 @@
+import { describeStep } from "../../core/commands-config.ts";
 import type { BuildInputs } from "../../core/job.ts";
 import { plannedPaths, planText } from "../../core/plan.ts";
 import { type CommandRun, describeRun } from "../../core/record.ts";
@@ -26,7 +27,7 @@ export async function buildPrompt(
   const isRepair = failures.length + findings.length > 0;
   return paragraphs(
     guidance,
-    tagged("checks", project.checks.join("\n")),
+    tagged("checks", project.checks.map(describeStep).join("\n")),
     tagged("task", paragraphs(task.title, task.body)),
     plan ? tagged("plan", planText(plan)) : "",
     await plannedFiles(plan ? plannedPaths(plan) : [], files),

@@ -1,3 +1,4 @@
+import { describeStep } from "../../core/commands-config.ts";
 import type { PlanInputs } from "../../core/job.ts";
 import { plannedPaths, planSchema } from "../../core/plan.ts";
 import type { Outcome } from "../../core/record.ts";
@@ -20,7 +21,7 @@ export async function plan(inputs: PlanInputs, { repo, config, budget, models }:
     model: models().pick("planner", "medium"),
     budget,
     system: PLANNER,
-    prompt: planPrompt(inputs, await tree.list(), checks, await guidance(tree)),
+    prompt: planPrompt(inputs, await tree.list(), checks.map(describeStep), await guidance(tree)),
     tools: [...readTools(tree), listTool(tree)],
     finish: { name: "plan", description: "Hand in the plan.", input: planSchema },
     maxTurns: 15,

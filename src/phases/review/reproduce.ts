@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { describeStep } from "../../core/commands-config.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import { isTest } from "../../core/paths.ts";
@@ -46,7 +47,7 @@ export async function reproduce(
       ? "package.json has type: module."
       : "";
     const project = paragraphs(
-      `Checks: ${workspace.project.checks.join(", ") || "none"}`,
+      `Checks: ${workspace.project.checks.map(describeStep).join(", ") || "none"}`,
       tests.length > 0 ? `Tests, for example: ${tests.slice(0, 3).join(", ")}` : "",
       manifest,
     );
