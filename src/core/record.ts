@@ -3,6 +3,7 @@ import { describeStep } from "./commands-config.ts";
 import { findingSchema } from "./finding.ts";
 import { noteSchema } from "./note.ts";
 import { planSchema } from "./plan.ts";
+import { notTried, proofSchema } from "./proof.ts";
 
 export const RECORD_FORMAT = 1;
 export const phases = ["plan", "build", "check", "review"] as const;
@@ -85,6 +86,7 @@ const checkRecordSchema = z.object({
   phase: z.literal("check"),
   sandboxed: z.boolean(),
   commands: z.array(commandRunSchema),
+  proof: proofSchema.default(notTried("The record holds no proof.")),
 });
 
 const reviewRecordSchema = z.object({

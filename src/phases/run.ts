@@ -1,5 +1,6 @@
 import { ModelError } from "../core/errors.ts";
 import type { Inputs, Job } from "../core/job.ts";
+import { notTried } from "../core/proof.ts";
 import { type Outcome, type Phase, RECORD_FORMAT, type RecordOf, recordSchema } from "../core/record.ts";
 import { build, NOTHING_BUILT } from "./build/build.ts";
 import { check } from "./check/check.ts";
@@ -46,7 +47,7 @@ function failure(job: Job, error: string): AnyOutcome {
     case "build":
       return { ...common, ...NOTHING_BUILT, phase: "build", base: job.head };
     case "check":
-      return { ...common, phase: "check", sandboxed: false, commands: [] };
+      return { ...common, phase: "check", sandboxed: false, commands: [], proof: notTried("The checks did not run.") };
     case "review": {
       const dropped = { rejected: 0, unanchored: 0, baselined: 0 };
       return {
