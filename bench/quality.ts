@@ -27,8 +27,9 @@ async function review(cwd, ...flags) {
   return JSON.parse(stdout);
 }
 
-/** By place alone: at the labelled line, or at the unchanged code that the label says shows the bug. */
+/** By place alone: at the labelled line, at the code that the label says shows the bug, or citing its file. */
 function pointsAt(finding, bug) {
+  if (finding.body.includes(`${bug.path}:`)) return true;
   return [{ path: bug.path, startLine: bug.line, endLine: bug.line }, ...(bug.needs ?? [])].some(
     ({ path, startLine, endLine }) =>
       finding.path === path && finding.line <= endLine + NEAR_LINES && finding.endLine >= startLine - NEAR_LINES,

@@ -92,6 +92,7 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
       return [
         inputs.floor,
         inputs.depth,
+        inputs.hearsay,
         config.models,
         config.risk,
         { ...config.review, on: undefined, maxComments: undefined },

@@ -8,7 +8,7 @@ const lookSchema = z.object({ tool: z.string(), input: z.unknown(), seen: z.stri
 export const claimSchema = z.object({
   path: z.string(),
   line: z.number().nullish(),
-  quote: z.string().describe("The changed line at fault, copied exactly"),
+  quote: z.string().describe("The added or removed line at fault, copied exactly"),
   severity: z.enum(severities),
   category: z.string().describe("logic|security|contract|concurrency|data|performance|tests|docs"),
   title: z.string(),
@@ -35,6 +35,8 @@ const rulingSchema = z.object({
   looks: z.array(lookSchema),
   verdict: z.enum(["confirmed", "rejected", "unsure"]),
   severity: z.enum(severities),
+  /** The verifier's own account, where the claim's was wrong. */
+  wording: findingSchema.pick({ title: true, body: true }).optional(),
   /** Absent until a reproduction has been tried. */
   proof: findingSchema.pick({ reproduction: true, notReproduced: true }).optional(),
 });

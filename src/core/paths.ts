@@ -54,6 +54,8 @@ export const isInfrastructure = kind(`
 
 export const isTest = kind("test tests __tests__ spec testdata test.* *.{test,spec}.* *_{test,spec}.* test_*.py");
 export const isProse = kind("*.{md,rst,adoc} {LICENSE,NOTICE,AUTHORS,CHANGELOG}{,.txt} *.{png,jpg,jpeg,gif,webp}");
+/** Likely a copy or a product of code that stands elsewhere. It is reviewed, but searches show it last. */
+export const isDerived = kind("dist vendor node_modules third_party *.pb.go *_pb2.py *.generated.* mock_* *_mock.*");
 export const isGenerated = kind("*.min.{js,css} *.{js,css}.map");
 
 /** The repository's CI acts on these with its secrets as soon as they are pushed. */

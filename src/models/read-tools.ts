@@ -2,7 +2,7 @@ import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { matcher } from "../core/paths.ts";
 import { clipCode, count } from "../core/text.ts";
-import { type Hit, lookUpSymbol } from "../repo/mentions.ts";
+import { type Hit, lookUpSymbol, parseHits } from "../repo/mentions.ts";
 import { mask } from "../repo/secrets.ts";
 import type { Tree } from "../repo/tree.ts";
 import { defineTool, type Tool } from "./tool.ts";
@@ -20,14 +20,16 @@ export type Elsewhere = (name: string) => Promise<Tree>;
 /** Every turn resends these descriptions and all earlier answers, so both are kept short. */
 export function readTools(tree: Tree, elsewhere?: Elsewhere): Tool[] {
   const where = elsewhere
-    ? { in: z.string().optional().describe('"base" for the code before the change, or a dependency\'s name') }
+    ? {
+        in: z.string().optional().describe('"base" for the code before the change, or an installed dependency\'s name'),
+      }
     : {};
   const pick = async (input: object) =>
     "in" in input && typeof input.in === "string" && input.in && elsewhere ? elsewhere(input.in) : tree;
   return [
     defineTool({
       name: "read",
-      description: "Read lines of a file.",
+      description: `Read up to ${READ_LINES} lines of a file.`,
       input: z.object({ path: z.string(), from: z.number().optional(), to: z.number().optional(), ...where }),
       async run(input) {
         // Masked whole, since a range could cut a secret that spans lines out of recognition.
@@ -42,7 +44,7 @@ export function readTools(tree: Tree, elsewhere?: Elsewhere): Tool[] {
       async run(input) {
         const files = await pick(input);
         const matches = await files.search(input.pattern, input.path);
-        if (matches.length > 0) return byFile(await mask(firstOf(matches, SEARCH_LINES)));
+        if (matches.length > 0) return showHits(parseHits(matches), SEARCH_LINES);
         return input.path && (await listFiles(files, input.path)).length === 0
           ? `No file matches ${input.path}.`
           : "No line matches.";
@@ -50,25 +52,25 @@ export function readTools(tree: Tree, elsewhere?: Elsewhere): Tool[] {
     }),
     defineTool({
       name: "symbol",
-      description: "Show a name's definitions in full, and its uses.",
+      description: "Show a name's definitions in full (those under path, if given), and all its uses.",
       input: z.object({ name: z.string(), path: z.string().optional() }),
       async run({ name, path }) {
-        const { definitions, uses } = await lookUpSymbol(
-          tree,
+        const bare =
           name
             .replace(/\(.*/, "")
             .split(/[.#]|::/)
-            .at(-1) || name,
-          path,
+            .at(-1) || name;
+        const { definitions, uses } = await lookUpSymbol(tree, bare);
+        const wanted = definitions.filter((definition) => !path || matcher([path])(definition.path)).slice(0, 12);
+        const shown = wanted.map((definition) =>
+          showDefinition(definition, Math.floor(DEFINITION_LINES / wanted.length)),
         );
-        const share = Math.max(8, Math.floor(DEFINITION_LINES / definitions.length));
-        const shown = definitions.slice(0, 12).map((definition) => showDefinition(definition, share));
-        const rest = [...definitions.slice(12), ...uses].map(
-          ({ path, line, text }) => `${path}:${line}:${text.split("\n", 1)[0]}`,
-        );
-        return [...shown, rest.length > 0 ? `Uses:\n${byFile(await mask(firstOf(rest, USE_LINES)))}` : "No uses."].join(
-          "\n",
-        );
+        const rest = [...definitions.filter((definition) => !wanted.includes(definition)), ...uses];
+        const rows = rest.map(({ path, line, text }) => `${path}:${line}:${text.split("\n", 1)[0]}`);
+        return [
+          ...shown,
+          rows.length > 0 ? `Elsewhere:\n${await showHits(parseHits(rows), USE_LINES)}` : "No uses.",
+        ].join("\n");
       },
     }),
   ];
@@ -112,14 +114,20 @@ function showDefinition({ path, line, text }: Hit, limit: number): string {
   return [`@@ ${line} ${path}`, ...lines.slice(0, limit).map((row) => clipCode(row, 300)), ...cut].join("\n");
 }
 
-/** Names each file once, above its `path:line:text` rows. */
-function byFile(rows: string): string {
+/** When there are too many, each file gets a share, so that the first files do not hide the others. */
+async function showHits(files: Hit[][], limit: number): Promise<string> {
+  const total = files.reduce((sum, hits) => sum + hits.length, 0);
+  const share = total <= limit ? limit : Math.max(3, Math.floor(limit / files.length));
+  const shown = files.flatMap((hits) => hits.slice(0, share)).slice(0, limit);
+  // Masked in the form that the mask knows, before each file is named just once.
+  const rows = await mask(shown.map(({ path, line, text }) => `${path}:${line}:${text}`).join("\n"));
   let current: string | undefined;
-  return rows.replace(/^(.*?):(\d+):[ \t]*(.*)/gm, (_row, path, line, text) => {
+  const text = rows.replace(/^(.*?):(\d+):(.*)/gm, (_row, path, line, content) => {
     const heading = path === current ? "" : `${path}\n`;
     current = path;
-    return `${heading} ${line}: ${clipCode(text, 160)}`;
+    return `${heading} ${line}: ${clipCode(content, 160)}`;
   });
+  return total > shown.length ? `${text}\n[${total - shown.length} more; narrow the path to see them]` : text;
 }
 
 export async function readOrExplain(tree: Tree, path: string): Promise<string> {

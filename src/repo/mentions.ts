@@ -1,4 +1,5 @@
-import { isGenerated, isLockfile, isProse, isTest } from "../core/paths.ts";
+import { addTo } from "../core/collections.ts";
+import { isDerived, isGenerated, isLockfile, isProse, isTest } from "../core/paths.ts";
 import { isComment } from "../core/traits.ts";
 import { findDefinitions, findMentions } from "./symbols.ts";
 import type { Tree } from "./tree.ts";
@@ -11,33 +12,36 @@ export interface Hit {
   text: string;
 }
 
+/** Lower comes first: source, then tests, then what matters least to a question about code. */
+function rankOf(path: string): number {
+  return [isProse, isLockfile, isGenerated, isDerived].some((is) => is(path)) ? 2 : Number(isTest(path));
+}
+
+/** A search's rows by file, in order of rank. */
+export function parseHits(rows: string[]): Hit[][] {
+  const files = new Map<string, Hit[]>();
+  for (const row of rows) {
+    const [, path, line, text = ""] = /^(.*?):(\d+):(.*)/s.exec(row) ?? [];
+    if (path) addTo(files, path, { path, line: Number(line), text: text.trim() });
+  }
+  return [...files]
+    .map(([path, hits]) => ({ rank: rankOf(path), hits }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ hits }) => hits);
+}
+
 /** The lines of code that hold any of `names` as a whole word, source before tests. Text only, so it is quick. */
-export async function grepNames(tree: Tree, names: string[], within?: string): Promise<Hit[]> {
+export async function grepNames(tree: Tree, names: string[]): Promise<Hit[]> {
   if (names.length === 0) return [];
   const words = names.map((name) => name.replace(/\W/g, "\\$&")).join("|");
-  const ranks = new Map<string, number>();
-  const rank = (path: string) => {
-    if (!ranks.has(path))
-      ranks.set(path, isProse(path) || isLockfile(path) || isGenerated(path) ? -1 : Number(isTest(path)));
-    return ranks.get(path) ?? 0;
-  };
-  return (await tree.search(`(?<![\\w$])(?:${words})(?![\\w$])`, within))
-    .flatMap((row) => {
-      const [, path, line, text = ""] = /^(.*?):(\d+):(.*)/s.exec(row) ?? [];
-      return path && rank(path) >= 0 && text.length < 500 && !isComment(text)
-        ? [{ path, line: Number(line), text: text.trim() }]
-        : [];
-    })
-    .sort((a, b) => rank(a.path) - rank(b.path));
+  return parseHits(await tree.search(`(?<![\\w$])(?:${words})(?![\\w$])`))
+    .filter(([first]) => first && rankOf(first.path) < 2)
+    .flatMap((hits) => hits.filter(({ text }) => text.length < 500 && !isComment(text)));
 }
 
 /** A definition's `text` is all of its lines. A file with no syntax tree has only uses, found by text. */
-export async function lookUpSymbol(
-  tree: Tree,
-  name: string,
-  within?: string,
-): Promise<{ definitions: Hit[]; uses: Hit[] }> {
-  const hits = await grepNames(tree, [name], within);
+export async function lookUpSymbol(tree: Tree, name: string): Promise<{ definitions: Hit[]; uses: Hit[] }> {
+  const hits = await grepNames(tree, [name]);
   const likely = hits.filter((hit) => mayDefine(hit, name));
   const paths = [...new Set([...likely, ...hits].map(({ path }) => path))].slice(0, MAX_PARSED_FILES);
   const definitions: Hit[] = [];

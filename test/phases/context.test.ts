@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { lookUpSymbol } from "../../src/repo/mentions.ts";
 import { commitFiles } from "../../src/repo/tree.ts";
-import { report, verdict } from "../support/model.ts";
-import { createRepo } from "../support/repo.ts";
+import { call, report, verdict } from "../support/model.ts";
+import { createRepo, pullproof, tempDir } from "../support/repo.ts";
 import { claim, fn, lookingUp, raising, startReview, toolAnswers } from "./support.ts";
 
 const config = (value) => ({ ".github/pullproof.yml": stringify(value) });
@@ -150,4 +150,51 @@ test("the project's own patterns are masked in the diff, in tool answers and in 
   const { asked, findings } = await review();
   expect(findings).toHaveLength(1);
   expect(JSON.stringify([findings, asked.map(({ body }) => body.messages)])).not.toContain("123456");
+});
+
+test("a verifier can lower a severity and correct an account, and cannot raise one", async () => {
+  const reviewer = raising(
+    claim("a.js", "one();", { suggestion: "fixed();" }),
+    claim("b.js", "two();", { severity: "warning" }),
+  );
+  const verifier = ({ prompt }) =>
+    call("verdict", {
+      verdict: "confirmed",
+      reason: "Traced.",
+      ...(prompt.includes("Fault in a.js")
+        ? { severity: "warning", body: "Only on Sundays." }
+        : { severity: "critical" }),
+    });
+  const { findings, exitCode } = await (
+    await startReview({}, { "a.js": "one();\n", "b.js": "two();\n" }, { reviewer, verifier })
+  ).review();
+  expect([exitCode, findings]).toMatchObject([
+    0,
+    [{ severity: "warning", body: "Only on Sundays.", suggestion: null }, { severity: "warning" }],
+  ]);
+});
+
+test("a crowded search shows each file, source first, and pointers leave out built copies", async () => {
+  const base = {
+    "a/many.js": "priceOf();\n".repeat(25),
+    "dist/all.js": "priceOf();\n".repeat(25),
+    "z/last.js": "priceOf();\n",
+    "price.js": fn("priceOf", "return 1;"),
+  };
+  const { review } = await startReview(
+    base,
+    { "price.js": fn("priceOf", "return 2;") },
+    { reviewer: lookingUp(["search", { pattern: "priceOf" }]) },
+  );
+  const result = await review();
+  expect(toolAnswers(result)[0]).toMatch(/^a\/many.js\n.*z\/last.js\n.*dist\/all.js\n.*more/s);
+  expect(result.prompts).not.toContain("dist/");
+});
+
+test("a shallow clone with no merge base gives the command that mends it", async () => {
+  const { repo } = await startReview({}, { "a.js": "1\n" });
+  const cwd = tempDir();
+  repo.git("clone", "--depth=1", "--no-single-branch", `file://${repo.dir}`, cwd);
+  const { exitCode, stderr } = await pullproof(["review", "--base", "origin/main"], { cwd });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("git fetch --unshallow")]);
 });

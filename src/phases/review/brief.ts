@@ -22,7 +22,7 @@ export async function brief(desk: Desk, finding: Finding, model: Model, tools: T
   const read = tools.find(({ name }) => name === "read");
 
   const excerpts: string[] = [];
-  for (const cited of [{ path, from: line, to: line }, ...citations(claim, await desk.head.list())].slice(
+  for (const cited of [{ path, from: line, to: line }, ...citations(claim, path, await desk.head.list())].slice(
     0,
     MAX_CITATIONS + 1,
   )) {
@@ -69,9 +69,16 @@ function bearingOn(pieces: Piece[], { path, line }: Finding, claim: string): Pie
   return pieces.filter((piece) => chosen.has(piece));
 }
 
-function citations(claim: string, files: string[]): { path: string; from: number; to: number }[] {
-  return [...claim.matchAll(/([\w@./-]+\.\w+):(\d+)(?:[-–](\d+))?/g)].flatMap(([, name = "", from, to = from]) => {
-    const matches = files.includes(name) ? [name] : files.filter((file) => file.endsWith(`/${name}`));
-    return matches.length === 1 ? matches.map((path) => ({ path, from: Number(from), to: Number(to) })) : [];
-  });
+/** A bare `:74` goes on with the file that was named last. */
+function citations(claim: string, own: string, files: string[]): { path: string; from: number; to: number }[] {
+  let name = own;
+  return [...claim.matchAll(/([\w@./-]+\.\w+|(?<=[\s(])):(\d+)(?:[-–](\d+))?/g)].flatMap(
+    ([, named, from, to = from]) => {
+      name = named || name;
+      const matches = [own, ...files].filter((file) => file === name || file.endsWith(`/${name}`));
+      return matches[0] === own || matches.length === 1
+        ? [{ path: matches[0] ?? own, from: Number(from), to: Number(to) }]
+        : [];
+    },
+  );
 }

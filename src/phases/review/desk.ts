@@ -29,6 +29,7 @@ export interface Desk extends Context {
   /** By path. */
   instructions: Map<string, string[]>;
   intent: string;
+  hearsay: NonNullable<ReviewInputs["hearsay"]>;
   head: Tree;
   tools: Tool[];
   /** Oldest first. */
@@ -72,6 +73,7 @@ export async function openDesk(
     instructions,
     intent: tagged("intent", clip(inputs.intent, 3000)),
     head,
+    hearsay: inputs.hearsay ?? [],
     tools: readTools(head, elsewhere),
     notes: inputs.notes ?? [],
     workspace,

@@ -7,7 +7,7 @@ import type { Packet } from "./packets.ts";
 const LENSES = {
   logic: "edge cases, error paths, and any input for which the old and new code differ unintentionally",
   contracts:
-    "unchanged callers, overrides and readers that rely on the old arguments, shape, order, identity or side effects",
+    "unchanged callers, overrides and readers that rely on the old arguments, shape, order, identity or side effects; and generic code that will pick up a new name, key or type by dispatch, reflection or iteration",
   security: "untrusted input reaching a query, shell, path, URL or page; missing access checks; leaked secrets",
   database: "lost or corrupted rows, transactions, locking migrations, and old code running on the new schema",
   concurrency: "races, shared state, lock order, leaked tasks and lost errors",

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { addTo } from "../../core/collections.ts";
 import type { DiffLine } from "../../core/diff.ts";
 import { isProse, isTest } from "../../core/paths.ts";
 import type { Piece } from "./pieces.ts";
@@ -48,7 +49,7 @@ export function toPackets(pieces: Piece[], size: number): Packet[] {
 
 function groupByFile(pieces: Piece[]): Map<string, Piece[]> {
   const files = new Map<string, Piece[]>();
-  for (const piece of pieces) files.get(piece.file.path)?.push(piece) ?? files.set(piece.file.path, [piece]);
+  for (const piece of pieces) addTo(files, piece.file.path, piece);
   return files;
 }
 

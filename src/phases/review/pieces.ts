@@ -86,7 +86,7 @@ function piecesOf(file: ChangedFile, source: string[], definitions: Definition[]
       file,
       lines,
       size: sizeOf(lines),
-      within: chains[0]?.at(-1)?.name,
+      within: chains[0]?.findLast(({ line, endLine }) => endLine > line)?.name,
       around,
       ...names,
       code: digest([content, repeats.get(content)]),
@@ -116,6 +116,8 @@ function cut({ lines }: Hunk, maxSize: number): DiffLine[][] {
 const CONSTRUCTOR = /^(constructor|__init__|initialize|new)$/;
 const REMOVED_DEFINITION = /^-.*\b(?:function|def|fn|func|class)\s+(?:\([^)]*\)\s*)?([A-Za-z_$][\w$]*)/gm;
 const ASSIGNED_MEMBER = /\.([A-Za-z_$][\w$]*)\s*[-+|]?=(?!=)/g;
+/** Code elsewhere tells errors apart by their type, so raising one reaches whatever names it. */
+const RAISED = /\b(?:new|raise)\s+(\w+(?:Error|Exception))\b/g;
 const CALL = /(?<![\w$])([A-Za-z_$][\w$]*)\s*\(/g;
 
 function namesIn(lines: DiffLine[], chains: Definition[][]): Pick<Piece, "defines" | "calls"> {
@@ -129,6 +131,11 @@ function namesIn(lines: DiffLine[], chains: Definition[][]): Pick<Piece, "define
   const edited = changed.flatMap(
     (line, index) => (isCode(line) && chains[index]?.findLast(({ name }) => !CONSTRUCTOR.test(name))?.name) || [],
   );
-  const defines = new Set([...edited, ...captured(REMOVED_DEFINITION), ...captured(ASSIGNED_MEMBER)]);
+  const defines = new Set([
+    ...edited,
+    ...captured(REMOVED_DEFINITION),
+    ...captured(ASSIGNED_MEMBER),
+    ...captured(RAISED),
+  ]);
   return { defines: [...defines], calls: [...new Set(captured(CALL))].filter((name) => !defines.has(name)) };
 }

@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { addTo } from "../../core/collections.ts";
 import { isTest } from "../../core/paths.ts";
 import { clipCode, digest } from "../../core/text.ts";
 import { grepNames, type Hit, mayDefine } from "../../repo/mentions.ts";
@@ -6,7 +7,7 @@ import type { Tree } from "../../repo/tree.ts";
 import type { Piece } from "./pieces.ts";
 
 /** A name with more hits than this is too common for a list of them to help. */
-const MAX_USES = 40;
+const MAX_USES = 30;
 const MAX_DEFINITIONS = 4;
 const NAMES_PER_SEARCH = 1000;
 
@@ -16,7 +17,9 @@ const COMMONPLACE = new Set(
   append apply bind call close concat data equals error errors every exports filter find forEach format from includes
   index indexOf init isinstance items join keys length list make name next open options parse prototype push range read
   reduce replace resolve size slice some sort split start state string test text then toString trim type value values
-  write Error Errorf Sprintf String Object Array Number Boolean Promise Some None`.split(/\s+/),
+  write Error TypeError RangeError ValueError RuntimeError IllegalArgumentException IllegalStateException Errorf Sprintf String Object Array Number Boolean Promise Some None Self`.split(
+    /\s+/,
+  ),
 );
 
 const IMPORT = /^(import|from|use)\s|\brequire\(/;
@@ -36,7 +39,6 @@ export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointer
   const names = [...new Set([...defined, ...called])];
   const uses = new Map<string, Hit[]>();
   const definitions = new Map<string, Hit[]>();
-  const add = (map: Map<string, Hit[]>, name: string, hit: Hit) => map.get(name)?.push(hit) ?? map.set(name, [hit]);
 
   for (let start = 0; start < names.length; start += NAMES_PER_SEARCH) {
     const batch = new Set(names.slice(start, start + NAMES_PER_SEARCH));
@@ -48,8 +50,8 @@ export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointer
           : hit.text.match(/[\w$]+[?!]?|[\w$]+/g)?.flatMap((word) => [word, word.replace(/[?!]$/, "")]),
       )) {
         if (!batch.has(name)) continue;
-        if (defined.has(name)) add(uses, name, hit);
-        if (called.has(name) && !isTest(hit.path) && mayDefine(hit, name)) add(definitions, name, hit);
+        if (defined.has(name)) addTo(uses, name, hit);
+        if (called.has(name) && !isTest(hit.path) && mayDefine(hit, name)) addTo(definitions, name, hit);
       }
     }
   }
@@ -84,8 +86,17 @@ function hitsFor({ uses, definitions }: Omit<Pointers, "surroundings">, { file, 
   const language = (path: string) => extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js");
   const callees = (name: string) =>
     (definitions.get(name) ?? []).filter(({ path }) => language(path) === language(file.path));
+  // Among namesakes, the one in a nearer folder is likelier to be the same thing.
+  const folders = file.path.split("/");
+  const nearness = ({ path }: Hit) =>
+    isTest(path) ? -1 : `${path}/`.split("/").findIndex((part, depth) => part !== folders[depth]);
+  const nearestFirst = (hits: Hit[]) =>
+    hits
+      .map((hit) => ({ hit, near: nearness(hit) }))
+      .sort((a, b) => b.near - a.near)
+      .map(({ hit }) => hit);
   return [
-    ...defines.map((name) => ({ title: `${name} also appears at`, hits: uses.get(name) ?? [] })),
+    ...defines.map((name) => ({ title: `${name} also appears at`, hits: nearestFirst(uses.get(name) ?? []) })),
     ...calls.map((name) => ({ title: `${name} is defined at`, hits: callees(name) })),
   ];
 }
@@ -103,10 +114,8 @@ export function renderPointers(
   );
   const each = Math.min(12, Math.max(3, Math.floor(room / 100 / groups.length)));
   let text = "";
-  // Callers first: a fault there is the one that the diff hides best.
-  for (const [title, hits] of groups.sort(
-    ([a], [b]) => Number(a.endsWith("defined at")) - Number(b.endsWith("defined at")),
-  )) {
+  // Rare names first: their hits are the surest to mean the same thing.
+  for (const [title, hits] of groups.sort(([, a], [, b]) => a.length - b.length)) {
     const rows = hits
       .slice(0, each)
       .map(

@@ -6,6 +6,7 @@ import { isTest } from "../../core/paths.ts";
 import { clip, clipMiddle, oneLine } from "../../core/text.ts";
 import { editFile } from "../../models/edit-tools.ts";
 import { converse } from "../../models/loop.ts";
+import type { Tree } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import { paragraphs, tagged } from "../prompt.ts";
 import { brief } from "./brief.ts";
@@ -42,21 +43,15 @@ export async function reproduce(
       return typeof outcome === "string" && attempt.test && ++tries < MAX_TRIES ? outcome : undefined;
     };
     const model = desk.models().pick("builder", desk.tier);
-    const tests = (await desk.head.list()).filter((path) => isTest(path));
-    const manifest = /"type"\s*:\s*"module"/.test((await desk.head.read("package.json")) ?? "")
-      ? "package.json has type: module."
-      : "";
-    const project = paragraphs(
-      `Checks: ${workspace.project.checks.map(describeStep).join(", ") || "none"}`,
-      tests.length > 0 ? `Tests, for example: ${tests.slice(0, 3).join(", ")}` : "",
-      manifest,
-    );
     await converse({
       model,
       budget: desk.budget,
       tools: desk.tools,
       system: REPRODUCER,
-      prompt: paragraphs(await brief(desk, finding, model, desk.tools), tagged("project", project)),
+      prompt: paragraphs(
+        await brief(desk, finding, model, desk.tools),
+        tagged("project", await describeLayout(desk.head, workspace)),
+      ),
       finish: {
         name: "reproduce",
         description: "Run the test without the fix and with it.",
@@ -73,6 +68,22 @@ export async function reproduce(
     if (!(error instanceof UserError)) throw error;
     return { proof: { notReproduced: clip(oneLine(error.message), 300) }, final: false };
   }
+}
+
+/** Enough to import the code and run a file without looking anything up. */
+async function describeLayout(head: Tree, { project }: Workspace): Promise<string> {
+  const manifests = await head.readMany(["package.json", "go.mod"]);
+  const entries = [...manifests].flatMap(([name, text]) =>
+    (text.match(/^( {0,4}|\t)("(name|type|main|module)":|module ).*/gm) ?? [])
+      .slice(0, 4)
+      .map((line) => `${name}: ${line.trim()}`),
+  );
+  const tests = (await head.list()).filter((path) => isTest(path)).slice(0, 3);
+  return [
+    ...entries,
+    ...project.checks.map(({ command }) => `Check: ${command}`),
+    ...tests.map((path) => `A test: ${path}`),
+  ].join("\n");
 }
 
 /** Returns the proof, or what to tell the model. */
@@ -100,7 +111,7 @@ async function tryOut(
   const shown = ({ output }: { output: string }) => clipMiddle(output, 3000);
   const unfixed = await run([]);
   if (unfixed.exitCode === 0)
-    return `The test passes on the code as it stands, so it shows no fault.\n${shown(unfixed)}`;
+    return `The test passes on the code as it stands, so it shows no fault. The claim may be wrong.\n${shown(unfixed)}`;
   const fixed = await run(fix);
   if (fixed.exitCode !== 0) return `The test fails with the fix too.\n${shown(fixed)}`;
   // A test that fails only the first time, by chance or by design, proves nothing.

@@ -13,6 +13,7 @@ import type { Context } from "../context.ts";
 import { assignSeats } from "./assign.ts";
 import { type Desk, openDesk } from "./desk.ts";
 import { mergeDuplicates } from "./duplicates.ts";
+import { fromHearsay } from "./hearsay.ts";
 import { lensesFor } from "./lenses.ts";
 import { onModelError, readAll } from "./read.ts";
 import { type Scope, scopeOf } from "./scope.ts";
@@ -94,8 +95,13 @@ async function consult(desk: Desk, ruleFindings: Promise<Finding[]>, accepted: S
   );
 
   const { raised, notes, unread, unanchored } = await readAll(desk, seats);
-  const byRules = (await ruleFindings).map((finding) => ({ finding, seats: [], families: [], fresh: true }));
-  const merged = mergeDuplicates([...byRules, ...raised]);
+  const byOthers = [...(await ruleFindings), ...(await fromHearsay(desk))].map((finding) => ({
+    finding,
+    seats: [],
+    families: [],
+    fresh: true,
+  }));
+  const merged = mergeDuplicates([...byOthers, ...raised]);
   const open = merged.filter(({ finding }) => !accepted.has(finding.id));
   const rulings = await verifyAll(desk, open);
   return {

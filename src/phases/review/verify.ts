@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { type Finding, isAtLeast, worstFirst } from "../../core/finding.ts";
 import type { Ruling } from "../../core/note.ts";
-import { digest } from "../../core/text.ts";
+import { clip, digest, oneLine } from "../../core/text.ts";
 import { converse } from "../../models/loop.ts";
 import { brief } from "./brief.ts";
 import type { Desk } from "./desk.ts";
@@ -39,7 +39,8 @@ export async function verifyAll(desk: Desk, raised: Raised[]): Promise<Rulings> 
   const judged = await pLimit(16).map(ranked, async (each) => {
     const failed = onModelError((message) => void errors.push(`A finding was not verified: ${message}`));
     const ruling = due.has(each) ? await rule(desk, each, couldBlock(each.finding)).catch(failed) : undefined;
-    return { finding: each.finding, ruling };
+    // A fix that was written for a wrong account is not offered.
+    return { finding: { ...each.finding, ...(ruling?.wording && { ...ruling.wording, suggestion: null }) }, ruling };
   });
 
   const serious = judged.filter(({ ruling }) => ruling && ruling.verdict !== "rejected" && ruling.severity !== "note");
@@ -97,7 +98,7 @@ async function ask(
   desk: Desk,
   finding: Finding,
   families: string[],
-): Promise<Pick<Ruling, "looks" | "verdict" | "severity">> {
+): Promise<Pick<Ruling, "looks" | "verdict" | "severity" | "wording">> {
   const model = desk.models().pick("verifier", desk.tier, families);
   const { tools, looks } = watchTools(desk.tools);
   const { result } = await converse({
@@ -111,5 +112,8 @@ async function ask(
   });
   // A verifier may lower the severity. Raising it would make one model's word enough to block.
   const severity = result.severity && isAtLeast(finding.severity, result.severity) ? result.severity : finding.severity;
-  return { looks, verdict: result.verdict, severity };
+  const wording = result.body
+    ? { title: clip(oneLine(result.title || finding.title), 200), body: clip(result.body, 2000) }
+    : undefined;
+  return { looks, verdict: result.verdict, severity, wording };
 }
