@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import { describeStep } from "../../core/commands-config.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import type { Finding } from "../../core/finding.ts";
 import { isTest } from "../../core/paths.ts";
