@@ -2,26 +2,41 @@ import picomatch from "picomatch";
 import { BASELINE_PATH } from "./baseline.ts";
 import { CONFIG_PATHS } from "./config.ts";
 
+const GLOB_OPTIONS = { dot: true, nonegate: true, windows: false };
+
 /**
  * Reads patterns as .gitignore does: a bare name matches at any depth, a folder covers all that it holds,
  * and `!` takes back what an earlier pattern matched.
  */
-export function matcher(patterns: string[], { ignoreCase = false } = {}): (path: string) => boolean {
-  const rules = patterns.map((pattern) => {
-    // picomatch would read the folder app/(admin) as a regular expression's group.
-    const trimmed = pattern.replace(/^!|\/+$/g, "").replace(/(?<!\\)[()|]/g, "\\$&");
-    const glob = (trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`) || "**";
-    const options = { dot: true, nocase: ignoreCase, nonegate: true, windows: false };
-    return { matches: picomatch([glob, `${glob}/**`], options), includes: !pattern.startsWith("!") };
-  });
-  return (path) => {
-    // Globs do not match across a line break, which a file's name may hold.
-    const flat = path.replace(/[\r\n\u2028\u2029]/g, " ");
-    return rules.findLast(({ matches }) => matches(flat))?.includes ?? false;
-  };
+export function matcher(patterns: string[]): (path: string) => boolean {
+  const rules = patterns.map((pattern) => ({
+    matches: picomatch(toGlobs(pattern), GLOB_OPTIONS),
+    includes: !pattern.startsWith("!"),
+  }));
+  return (path) => rules.findLast(({ matches }) => matches(flatten(path)))?.includes ?? false;
 }
 
-const kind = (patterns: string) => matcher(patterns.split(/\s+/).filter(Boolean), { ignoreCase: true });
+function toGlobs(pattern: string): string[] {
+  // picomatch would read the folder app/(admin) as a regular expression's group.
+  const trimmed = pattern.replace(/^!|\/+$/g, "").replace(/(?<!\\)[()|]/g, "\\$&");
+  const glob = (trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`) || "**";
+  return [glob, `${glob}/**`];
+}
+
+/** Globs do not match across a line break, which a file's name may hold. */
+function flatten(path: string): string {
+  return path.replace(/[\r\n\u2028\u2029]/g, " ");
+}
+
+/** One expression for the whole list, since these are asked of every path many times. */
+function kind(patterns: string): (path: string) => boolean {
+  const globs = patterns.trim().split(/\s+/).flatMap(toGlobs);
+  let expression: RegExp | undefined;
+  return (path) => {
+    expression ??= new RegExp(globs.map((glob) => picomatch.makeRe(glob, GLOB_OPTIONS).source).join("|"), "i");
+    return expression.test(flatten(path));
+  };
+}
 
 export const isCiSetting = kind(`
   .github/workflows .github/actions action.{yml,yaml} .gitlab-ci.yml .circleci .buildkite .travis.yml .ci

@@ -123,7 +123,10 @@ async function answerCall<Result>(
   }
   const tool = tools.find((candidate) => candidate.name === name);
   if (!tool) return misstep(`There is no tool called ${name}.`);
-  const parsed = tool.input.safeParse(input);
+  // Many models send null for an argument that they mean to leave out.
+  const parsed = tool.input.safeParse(
+    Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null)),
+  );
   if (!parsed.success) return invalid(parsed.error);
   return { text: await tool.run(parsed.data).catch((error) => `Error: ${messageOf(error)}`) };
 }

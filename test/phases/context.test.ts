@@ -39,7 +39,7 @@ test.each([
 
 test("tools reach the base and installed dependencies, and nothing else on the machine", async () => {
   const reviewer = lookingUp(
-    ["read", { path: "a.js", in: "base" }],
+    ["read", { path: "a.js", from: null, in: "base" }],
     ["search", { pattern: "padding", in: "left-pad" }],
     ["search", { pattern: "after", path: "**/{a,b}.js" }],
     ["search", { pattern: "after", path: "lib" }],
