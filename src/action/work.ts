@@ -13,6 +13,7 @@ import { artifactName, BUNDLE_FILE, RECORD_FILE, ticketSchema } from "../github/
 import { createContext } from "../phases/context.ts";
 import { failedRecord, runPhase } from "../phases/run.ts";
 import { sandboxProblem } from "../repo/bubblewrap.ts";
+import { MEMORY_DEPTH } from "../repo/memory.ts";
 import { packBuild, withClone } from "../repo/remote.ts";
 import { mask } from "../repo/secrets.ts";
 import { recordText } from "../report/terminal.ts";
@@ -30,12 +31,13 @@ export async function work(hub: Hub): Promise<void> {
   const sandbox = getBooleanInput("sandbox");
   // A review can do without running code, so it never does so unguarded beside the model keys.
   if (job.phase === "review") job.mayRun &&= sandbox;
-  if (sandbox && (job.phase === "review" ? job.mayRun : job.phase !== "plan")) await installSandbox(hub);
+  if (sandbox && (job.phase !== "review" || job.mayRun)) await installSandbox(hub);
   const folder = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "record-"));
   const remote = { url: policy.cloneUrl, token: await hub.token() };
 
   // A check merges the base into the head, which takes their history.
-  await withClone(remote, { commits: [job.base, job.head], history: job.phase === "check" }, async (repo) => {
+  const depth = job.phase === "review" ? 1 : MEMORY_DEPTH;
+  await withClone(remote, { commits: [job.base, job.head], history: job.phase === "check", depth }, async (repo) => {
     const phaseContext = createContext({ repo, config: policy.config, cap, sandbox, log: hub.log });
     const record = await runPhase(job, phaseContext).catch(async (error) => {
       if (error instanceof UserError) return failedRecord(job, phaseContext, await mask(error.message));

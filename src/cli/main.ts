@@ -66,6 +66,13 @@ program
   });
 
 program
+  .command("why")
+  .description("show the reasons that commits give, for a path or some words")
+  .argument("<path or words...>")
+  .addOption(new Option("--format <format>").choices(["text", "json"]).default("text"))
+  .action(async (terms, flags) => (await import("./why.ts")).why(terms, flags));
+
+program
   .command("gate")
   .description("say whether the recorded evidence would let a commit merge")
   .addOption(options.base())

@@ -64,13 +64,15 @@ function hold(decision: Decision, reason: Reason): undefined {
 }
 
 function approvedPlan(facts: Facts, task: Task, decision: Decision): Planned | undefined {
-  const { title, body, textHash, start } = task;
+  const { title, body, textHash, start, feedback, given } = task;
   const { record } = pursue(facts, decision, {
     phase: "plan",
     base: start,
     head: start,
     task: { title, body },
     textHash,
+    feedback,
+    given,
   });
   decision.plan = record;
   if (!record) return undefined;

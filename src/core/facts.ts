@@ -2,6 +2,7 @@ import type { Command } from "./command.ts";
 import type { Config } from "./config.ts";
 import type { Cost } from "./cost.ts";
 import type { Dismissal } from "./dismissal.ts";
+import type { PlanInputs } from "./job.ts";
 import type { Phase, PhaseRecord } from "./record.ts";
 
 /** All that is known of one issue, pull request or local run. Times are ISO strings in UTC. */
@@ -30,6 +31,8 @@ export interface Task {
   body: string;
   /** Digests the text that was authorised. */
   textHash: string;
+  feedback?: PlanInputs["feedback"];
+  given?: PlanInputs["given"];
   /** The commit that the work starts from, wherever the base branch moves to. */
   start: string;
   branch: string;

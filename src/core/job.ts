@@ -22,6 +22,8 @@ export interface PlanInputs extends Commits {
   textHash: string;
   /** Answers to the earlier plan's questions, and what people want changed in it. */
   feedback?: { earlier: Plan; comments: string[] };
+  /** A person's own plan, which no model rewrites. */
+  given?: Plan;
 }
 
 /** Builds on `head`. Commands and set-up come from `base`. */
@@ -76,7 +78,7 @@ export function inputsDigest(scope: string, inputs: Inputs, config: Config): str
 function bearingOn(inputs: Inputs, config: Config): unknown {
   switch (inputs.phase) {
     case "plan":
-      return inputs.feedback ? [inputs.textHash, inputs.feedback] : inputs.textHash;
+      return [inputs.textHash, inputs.feedback, inputs.given];
     case "build":
       return [
         inputs.plan,

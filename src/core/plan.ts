@@ -1,20 +1,36 @@
 import { z } from "zod";
 
-const text = z.string().trim().min(1);
-const texts = z.array(text).default([]);
+const text = z.string();
+const texts = z.array(text);
 
-/** What a small plan has no use for may be left out. */
 export const planSchema = z.object({
-  title: text.describe("The change, as a commit subject of at most 70 characters"),
-  summary: text.describe("What will change and why, in one to three sentences"),
-  requirements: z.array(z.object({ id: text, text })).default([]),
-  criteria: z.array(z.object({ id: text, requirement: text, given: text, when: text, then: text })).default([]),
-  tasks: z.array(z.object({ id: text, text, files: texts, after: texts, requirements: texts })).default([]),
+  title: text,
+  summary: text,
+  requirements: z.array(z.object({ id: text, text })),
+  criteria: z.array(z.object({ id: text, requirement: text, given: text, when: text, then: text })),
+  tasks: z.array(z.object({ id: text, text, files: texts, after: texts, requirements: texts })),
   risks: texts,
   questions: texts,
 });
 
+/** What other models made of a plan. An `error` says why one of them gave no answer. */
+export const scrutinySchema = z.object({
+  contest: z
+    .object({
+      designs: z.array(z.object({ model: text, summary: text })),
+      /** An index of `designs`. */
+      winner: z.int(),
+      judge: text.nullable(),
+      reason: text,
+      error: text.nullable(),
+    })
+    .nullable(),
+  critiques: z.array(z.object({ model: text, lens: text, objections: texts, error: text.nullable() })),
+  revisionError: text.nullable(),
+});
+
 export type Plan = z.infer<typeof planSchema>;
+export type Scrutiny = z.infer<typeof scrutinySchema>;
 
 export function plannedPaths({ tasks }: Plan): string[] {
   return [...new Set(tasks.flatMap(({ files }) => files))];

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { describeStep } from "./commands-config.ts";
 import { findingSchema } from "./finding.ts";
 import { noteSchema } from "./note.ts";
-import { planSchema } from "./plan.ts";
+import { planSchema, scrutinySchema } from "./plan.ts";
 import { notTried, proofSchema } from "./proof.ts";
 
 export const RECORD_FORMAT = 1;
@@ -53,6 +53,9 @@ const planRecordSchema = z.object({
   phase: z.literal("plan"),
   task: z.object({ title: z.string(), body: z.string() }),
   plan: planSchema.nullable(),
+  scrutiny: scrutinySchema.optional(),
+  /** The blocking checks that failed before anything was changed. */
+  baseFailures: z.array(commandRunSchema).optional(),
   risk: riskSchema,
 });
 

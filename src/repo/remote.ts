@@ -23,10 +23,10 @@ export function credentials({ url, token }: Remote): Record<string, string> {
   };
 }
 
-/** A throwaway bare repository that holds `commits`, with or without their history. */
+/** A throwaway bare repository that holds `commits`, with all their history or `depth` commits of it. */
 export async function withClone<T>(
   remote: Remote,
-  { commits, history = false }: { commits: string[]; history?: boolean },
+  { commits, history = false, depth = 1 }: { commits: string[]; history?: boolean; depth?: number },
   use: (repo: Repo) => Promise<T>,
 ): Promise<T> {
   return withTempDir(async (dir) => {
@@ -36,7 +36,7 @@ export async function withClone<T>(
       "fetch",
       "--quiet",
       "--no-tags",
-      ...(history ? [] : ["--depth=1"]),
+      ...(history ? [] : [`--depth=${depth}`]),
       remote.url,
       ...new Set(commits),
     ]);

@@ -7,7 +7,7 @@ import { describeRun, failedCommands } from "../core/record.ts";
 import { clip, clipMiddle, count, inert, oneLine, shortId } from "../core/text.ts";
 import type { Background } from "./five-points.ts";
 import { block, fitSections, folded, plain, reasonList } from "./markdown.ts";
-import { planMarkdown } from "./plan.ts";
+import { planBackground, planMarkdown } from "./plan.ts";
 import { FULL_RECORD, reviewSections } from "./review-comment.ts";
 import { reasonsText } from "./terminal.ts";
 import { describeCost, gateTitle } from "./words.ts";
@@ -48,6 +48,7 @@ export function issueStatus(facts: Facts, decision: Decision): string {
       !pull && reasonList(holds),
       !pull && heldDiff(decision),
       !!plan && `**Plan: ${plain(plan.title)}**\n\n${planMarkdown(plan)}`,
+      ...(decision.plan ? planBackground(decision.plan) : []),
       !pull && runsSection(facts),
     ],
     "The run's artifact has all of it.",

@@ -4,6 +4,7 @@ import type { Gate } from "../core/gate.ts";
 import { planText } from "../core/plan.ts";
 import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord } from "../core/record.ts";
 import { clipMiddle, listSome, shortId } from "../core/text.ts";
+import { scrutinyLines } from "./plan.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
 
 const SIGNS: Record<Reason["state"], string> = { pass: "✓", wait: "…", fail: "✗", skip: "-" };
@@ -20,12 +21,21 @@ const indent = (text: string, by = "  ") => text.replace(/^(?=.)/gm, by);
 
 export function recordText(record: PhaseRecord): string {
   if (record.phase === "review") return reviewText(record);
-  if (record.error) return printable(`${record.phase}: failed. ${record.error}`);
   const details = (title: string, lines: string[]) =>
     printable([`${record.phase}: ${title}`, ...lines.map((line) => indent(line))].join("\n"));
+  if (record.error) {
+    const failures = record.phase === "plan" ? (record.baseFailures ?? []) : [];
+    return details(
+      `failed. ${record.error}`,
+      failures.map(({ output }) => output),
+    );
+  }
   switch (record.phase) {
     case "plan":
-      return details(`${record.plan?.title} (${record.risk.tier} risk)`, record.plan ? [planText(record.plan)] : []);
+      return details(
+        `${record.plan?.title} (${record.risk.tier} risk)`,
+        record.plan ? [planText(record.plan), ...scrutinyLines(record)] : [],
+      );
     case "build":
       return details(
         record.paths.length > 0 ? `${shortId(record.head)} changes ${listSome(record.paths)}` : "no change",

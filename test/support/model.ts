@@ -3,7 +3,15 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
-const ROLES = { plan: "planner", finish: "builder", report: "reviewer", verdict: "verifier", reproduce: "reproducer" };
+const ROLES = {
+  plan: "planner",
+  critique: "critic",
+  choose: "judge",
+  finish: "builder",
+  report: "reviewer",
+  verdict: "verifier",
+  reproduce: "reproducer",
+};
 
 export const call = (name, args = {}) => ({ name, arguments: args });
 export const report = (...findings) => call("report", { findings });

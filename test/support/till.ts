@@ -89,6 +89,8 @@ export const writes = (files) => Object.entries(files).map(([path, content]) => 
 /** Gets it right the first time. */
 export const smoothScript = () => ({
   planner: () => call("plan", PLAN),
+  critic: () => call("critique", { objections: [] }),
+  judge: () => call("choose", { choice: "A", reason: "It is smaller." }),
   builder: turns([...writes(SOUND), finish()], finish()),
   reviewer: ({ prompt }) => (prompt.includes(`+${FAULTY_LINE}`) ? report(FINDING) : report()),
   verifier: () => verdict("confirmed"),
