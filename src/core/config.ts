@@ -2,14 +2,12 @@ import { z } from "zod";
 import { checksSchema, setupSchema } from "./commands-config.ts";
 import { severities } from "./finding.ts";
 import { modelsSchema } from "./models-config.ts";
+import { rulesSchema } from "./rules-config.ts";
+import { list, section, text } from "./schema.ts";
 
 export const CONFIG_PATHS = [".github/pullproof.yml", ".github/pullproof.yaml"];
 
-const text = z.string().trim().min(1);
-const list = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(text));
 const amount = z.number().positive();
-const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.preprocess((value) => value ?? {}, z.strictObject(shape));
 
 function isPattern(source: string): boolean {
   try {
@@ -41,6 +39,7 @@ export const configSchema = section({
     reproduce: z.boolean().default(true),
     maxComments: z.int().min(0).max(30).default(10),
   }),
+  rules: rulesSchema,
   plan: section({
     approval: z.enum(["risky", "always", "never"]).default("risky"),
   }),

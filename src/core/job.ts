@@ -95,6 +95,7 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
         inputs.floor,
         inputs.depth,
         inputs.hearsay,
+        config.rules,
         config.models,
         config.risk,
         { ...config.review, on: undefined, maxComments: undefined },

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { list, text } from "./schema.ts";
 
 export const roles = ["planner", "builder", "reviewer", "verifier", "light"] as const;
 export type Role = (typeof roles)[number];
 
-const text = z.string().trim().min(1);
-const names = z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(text)).default([]);
+const names = list.default([]);
 const effort = z.enum(["low", "medium", "high"]);
 const perMillion = z.number().min(0);
 const tokens = z.int().min(256);

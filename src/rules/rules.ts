@@ -1,15 +1,17 @@
 import type { Log } from "sarif";
 import type { Config } from "../core/config.ts";
-import { type ChangedFile, linesOf } from "../core/diff.ts";
+import { type ChangedFile, withinOneHunk } from "../core/diff.ts";
 import { type Finding, findingId } from "../core/finding.ts";
-import { isProse, isTest } from "../core/paths.ts";
-import { findSecrets } from "../repo/secrets.ts";
+import { matcher } from "../core/paths.ts";
+import type { Level, RulesConfig } from "../core/rules-config.ts";
 import type { Tree } from "../repo/tree.ts";
-
-const CATEGORY = "hardcoded-secret";
-
-/** A password inside an address is nearly always a placeholder or a local one. It is masked, but not reported. */
-const DOUBTFUL_KINDS = ["basicauth", "database-connection-string"];
+import { catalog } from "./catalog.ts";
+import { Change, isProductCode } from "./change.ts";
+import { languageOf } from "./code/parse.ts";
+import { customRule } from "./custom.ts";
+import { introduced } from "./introduced.ts";
+import type { Report, Rule } from "./rule.ts";
+import { addedSuppressions, type Suppression, unsuppressed } from "./suppressions.ts";
 
 interface RulesInput {
   /** Every changed file, the skipped ones too. */
@@ -25,42 +27,101 @@ interface RulesInput {
 interface RulesResult {
   findings: Finding[];
   /** The suppression comments that the change adds. */
-  suppressions: { path: string; line: number; rule: string; reason: string }[];
+  suppressions: Suppression[];
 }
 
 /** The findings that need no model. */
-export async function runRules({ files, skipped }: RulesInput): Promise<RulesResult> {
-  const included = files.filter(({ path }) => !skipped.has(path));
-  return { findings: (await Promise.all(included.map(addedSecrets))).flat(), suppressions: [] };
+export async function runRules({ files, skipped, base, head, config }: RulesInput): Promise<RulesResult> {
+  const change = new Change(
+    files.filter(({ path }) => !skipped.has(path)),
+    files,
+    { base, head },
+    config.rules,
+  );
+  const sources = change.files.filter(({ path }) => languageOf(path));
+  await Promise.all([
+    change.load(
+      "head",
+      sources.map(({ path }) => path),
+    ),
+    change.load(
+      "base",
+      sources.flatMap(({ status, oldPath }) => (status === "added" ? [] : oldPath)),
+    ),
+  ]);
+
+  const levelOf = levels(config.rules);
+  const rules = [
+    ...Object.entries(catalog),
+    ...config.rules.custom.map((custom) => [custom.id, customRule(custom)] as const),
+  ];
+  const applies = (id: string, rule: Rule, path: string) => {
+    const level = levelOf(id, path);
+    return (level ? level !== "off" : isOnByDefault(rule, config.rules)) && (rule.everywhere || isProductCode(path));
+  };
+  const findings = new Map<string, Finding>();
+  const keep = (id: string, rule: Rule, reports: Report[]) => {
+    for (const report of reports.filter(({ path }) => applies(id, rule, path))) {
+      const place = `${id}:${report.path}:${report.line}`;
+      if (!findings.has(place)) findings.set(place, toFinding(id, rule, report, change, levelOf(id, report.path)));
+    }
+  };
+
+  for (const file of sources.filter(({ hunks }) => hunks.length > 0)) {
+    const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
+    const code = wanted.length > 0 && (await change.code("head", file.path));
+    for (const [id, rule] of code ? wanted : []) if (code) keep(id, rule, await introduced(rule, file, code, change));
+  }
+  for (const [id, rule] of rules) {
+    if (rule.inChange && change.files.some(({ path }) => applies(id, rule, path)))
+      keep(id, rule, await rule.inChange(change));
+  }
+  return {
+    findings: await unsuppressed(withDistinctIds([...findings.values()]), change),
+    suppressions: addedSuppressions(change),
+  };
 }
 
-async function addedSecrets(file: ChangedFile): Promise<Finding[]> {
-  const { path } = file;
-  const added = linesOf(file, "+");
-  const text = added.map((line) => line.text).join("\n");
-  const removed = linesOf(file, "-")
-    .map((line) => line.text)
-    .join("\n");
-  const secrets = (await findSecrets(text)).filter(
-    ({ kind, start, end }) => !DOUBTFUL_KINDS.includes(kind) && !removed.includes(text.slice(start, end)),
-  );
-  const byLine = new Map(
-    secrets.map((secret) => [added[text.slice(0, secret.start).split("\n").length - 1]?.line ?? 1, secret]),
-  );
-  return [...byLine].map(([line, { kind, start, end }]) => ({
-    id: findingId(path, CATEGORY, text.slice(start, end)),
-    category: CATEGORY,
-    // Tests and docs often hold made-up tokens of the right shape.
-    severity: isTest(path) || isProse(path) ? "warning" : "critical",
-    standing: "confirmed",
+function isOnByDefault({ needs }: Rule, config: RulesConfig): boolean {
+  if (needs === "strict") return config.profile === "strict";
+  return needs === undefined || (needs === "boundaries" ? config.boundaries.length > 0 : config[needs] !== undefined);
+}
+
+/** What the config says of a rule at a path. The last override that matches wins. */
+function levels(config: RulesConfig): (id: string, path: string) => Level | undefined {
+  const overrides = config.overrides.map(({ paths, levels }) => ({ covers: matcher(paths), levels }));
+  return (id, path) =>
+    overrides.findLast(({ covers, levels }) => levels[id] && covers(path))?.levels[id] ?? config.levels[id];
+}
+
+function toFinding(id: string, rule: Rule, report: Report, change: Change, level: Level | undefined): Finding {
+  const { path, line } = report;
+  const file = change.file(path);
+  return {
+    id: findingId(path, id, report.code),
+    category: id,
+    severity: level && level !== "off" ? level : (report.severity ?? rule.severity),
+    standing: rule.certain && !report.doubtful ? "confirmed" : "unverified",
     blocking: false,
     path,
     line,
     endLine: line,
-    inline: true,
-    title: `A secret (${kind}) is committed`,
-    body: "Anyone who can read the repository or its history can use it. Revoke it, and read the new one from the environment.",
+    inline: file !== undefined && withinOneHunk(file, line, line),
+    title: rule.title,
+    body: `${report.message} ${rule.remedy}`.trim(),
     suggestion: null,
     sources: ["rules"],
-  }));
+  };
+}
+
+/** The same faulty line twice in a file is two findings, and dismissing one must not dismiss the other. */
+function withDistinctIds(findings: Finding[]): Finding[] {
+  const seen = new Map<string, number>();
+  return findings.map((finding) => {
+    const earlier = seen.get(finding.id) ?? 0;
+    seen.set(finding.id, earlier + 1);
+    return earlier === 0
+      ? finding
+      : { ...finding, id: findingId(finding.path, finding.category, `${finding.id} ${earlier}`) };
+  });
 }

@@ -1,0 +1,193 @@
+import { basename } from "node:path/posix";
+import { type Change, isProductCode } from "../change.ts";
+import { functionOf } from "../code/bindings.ts";
+import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { identifiersIn, rootOf, words } from "../code/names.ts";
+import { describeRoute, type Route, routesOf } from "../code/routes.ts";
+import type { Rule } from "../rule.ts";
+
+/** A search that every kind of route file answers. */
+const ROUTE_FILES = String.raw`(?i)\.(get|post|put|patch|delete|route|handle(func)?)\(\s*["'\x60]([A-Z]+ )?/|@(get|post|put|patch|delete|request)(mapping)?\b|export .*\b(GET|POST|PUT|PATCH|DELETE|handler|loader)\b|def \w+\((self, )?request|class \S+Controller|^\s*(get|post) ["']/`;
+
+const LIMITER = /limit|throttl|slow_?down|brute|captcha|turnstile|bucket|tollbooth|httprate|lockout/i;
+const LIMITER_IN_BODY = /rate_?limit|limiter|throttl|captcha|turnstile|attempts|tryConsume|lockout|too_?many/i;
+const AUTH_GUARD =
+  /auth(?!or(?!i[sz])|Controller|Handler|Service|Schema)|(login|admin|staff|member|role|roles|user|token|key|scope)_?(required|only|allowed)|(require|ensure|verify|check|with|is|has|must|only|need)s?_?\w*(login|admin|staff|user|session|role|token|key|scope|owner|access|signature)|logged_?in|signed_?in|permission|guard|protect|secur|jwt|passport|passes_test|current_?\w*user|principal|session_user|bearer|policy|\bcan\b/i;
+const AUTH_IN_BODY =
+  /\bauth\b|authenticat|authori[sz]|get\w*Session|(require|ensure|verify|check|assert|validate)_?\w*(auth|login|admin|staff|user|session|role|token|key|access|permission|signature)|current_?user|getUser\b|getToken|getAuth|is_?(admin|staff)|unauthori|forbidden|constructEvent|has_perm/i;
+const AUTH_IN_TEXT = /\b(req|request|locals|ctx|state)\.(user|session|auth)\b|\b40[13]\b|\bsession\[/;
+const MARKED_PUBLIC =
+  /\b(Public|AllowAny|PermitAll|permitAll|AllowAnonymous|SkipAuth|login_not_required|skip_before_action|allow_unauthenticated_access)\b/;
+const USUALLY_PUBLIC =
+  /\b(health\w*|ready\w*|live(z|ness)?|ping|status|metrics|version|log ?(in|out)|sign ?(in|up|out)|register|registrations?|sessions?|forgot|reset|verify|confirm|oauth\d?|auth|callback|web ?hooks?|public|docs|openapi|swagger|robots|sitemap|favicon|static|assets|well known|csrf|contact|unsubscribe|about|home|pricing|terms|privacy|landing|token)\b/;
+const GUESSABLE =
+  /\b(log ?in|sign ?(in|up)|register|forgot|(reset|recover)\w*|password|otp|totp|mfa|2fa|two factor|magic link|(verify|verification|resend|send) (code|email|sms|phone|pin)|resend|(auth|oauth) (token|verify)|sessions controller create)\b/;
+
+const guardNames = remembered((route: Route) => route.guards.flatMap((guard) => identifiersIn(guard).split(" ")));
+
+/** The handler, and the functions in its file that it calls. */
+const bodiesOf = remembered((handler: Code) => [
+  handler,
+  ...new Set(handler.all("call").flatMap((call) => functionOf(call) ?? [])),
+]);
+const namesInBody = ({ handler }: Route) =>
+  handler
+    ? bodiesOf(handler)
+        .map(({ body }) => (body ? identifiersIn(body) : ""))
+        .join(" ")
+    : "";
+
+export const authNames = (route: Route) =>
+  [
+    ...guardNames(route),
+    ...(route.handler?.args.flatMap(({ text }) =>
+      /Depends|Security|Principal|Authentication|Current/.test(text) ? text : [],
+    ) ?? []),
+  ].filter((name) => AUTH_GUARD.test(name) && !LIMITER.test(name));
+
+const hasAuth = remembered(
+  (route: Route) =>
+    authNames(route).length > 0 ||
+    AUTH_IN_BODY.test(namesInBody(route)) ||
+    AUTH_IN_TEXT.test(route.handler?.text ?? ""),
+);
+
+const hasLimit = remembered(
+  (route: Route) => guardNames(route).some((name) => LIMITER.test(name)) || LIMITER_IN_BODY.test(namesInBody(route)),
+);
+
+const isMeantPublic = remembered(
+  ({ path, guards, method }: Route) =>
+    (USUALLY_PUBLIC.test(words(path)) && !/admin|internal/i.test(path) && !/PUT|PATCH|DELETE/.test(method)) ||
+    (path === "/" && method === "GET") ||
+    guards.some(({ text }) => MARKED_PUBLIC.test(text)),
+);
+
+const isRead = ({ method }: Route) => method === "GET";
+
+/** Whether middleware that is set up in another file covers the route. */
+async function isCoveredElsewhere(route: Route, change: Change, middleware: RegExp): Promise<boolean> {
+  const { file } = route.at;
+  const ownNames = [
+    basename(file.path).replace(/\..*/, ""),
+    rootOf(route.at).name,
+    route.at.enclosing("function")?.name ?? "",
+  ].filter((name) => name.length > 3);
+  const lines = await change.search(
+    String.raw`\.(use|Use|Mount|Group|register|include_router|register_blueprint|add_middleware)\(|before_action|APP_GUARD|useGlobalGuards|anyRequest\(|RequiredMiddleware|Rack::Attack|DEFAULT_(PERMISSION|THROTTLE)_CLASSES|default_limits`,
+  );
+  const parent = route.at.enclosing("class")?.subject?.text.replace(/.*(<|::)\s*/, "") ?? "";
+  return lines.some(({ path, text }) => {
+    if (path === file.path || !isProductCode(path) || !middleware.test(text.replace(/["'][^"']*["']/g, "")))
+      return false;
+    if (text.includes("before_action"))
+      return (
+        [words(parent), "application controller"].includes(words(basename(path, ".rb"))) && !/skip_|only:/.test(text)
+      );
+    const prefix = /\(\s*["'](\/[^"'*]*)/.exec(text)?.[1];
+    const mountsIt = ownNames.some((name) => text.toLowerCase().includes(name.toLowerCase()));
+    const isAppWide =
+      !/\.\w+\(/.test(text) ||
+      /anyRequest|Global|::/.test(text) ||
+      (/^\s*(app|server|e|engine)\.\w+\(/.test(text) && !/,|[rR]out/.test(text.replace(/\([^()]*\)(?=\))/, "")));
+    return prefix ? text.includes(",") && (route.path.startsWith(prefix) || mountsIt) : mountsIt || isAppWide;
+  });
+}
+
+/** Next.js runs `middleware.ts` before each route that its matcher lists. */
+async function isCoveredByEdge({ path, at }: Route, change: Change, middleware: RegExp): Promise<boolean> {
+  const root = /^(.*?)\b(app|pages)\//.exec(at.file.path)?.[1];
+  if (root === undefined || at.file.language !== "javascript") return false;
+  const texts = await Promise.all(
+    ["middleware.ts", "middleware.js", "proxy.ts"].map((name) => change.text("head", root + name)),
+  );
+  return texts.some((text = "") => {
+    const prefixes = [...(/matcher:\s*(\[[^\]]*\]|".*"|'.*')/.exec(text)?.[1] ?? '"/"').matchAll(/["'](\/[\w/-]*)/g)];
+    return (
+      middleware.test(text) &&
+      !text.includes("(?!api") &&
+      prefixes.some(([, prefix = ""]) => path.startsWith(prefix.replace(/\/$/, "")))
+    );
+  });
+}
+
+const isCovered = async (route: Route, change: Change, middleware: RegExp) =>
+  (await isCoveredElsewhere(route, change, middleware)) || isCoveredByEdge(route, change, middleware);
+
+/** How many of a file's reading and writing routes have a guard. */
+const authTally = remembered((file: CodeFile) => {
+  const routes = routesOf(file).filter((route) => hasAuth(route) || !isMeantPublic(route));
+  const tally = (some: Route[]) => ({ all: some.length, guarded: some.filter(hasAuth).length });
+  return {
+    reads: tally(routes.filter(isRead)),
+    any: tally(routes),
+    writes: tally(routes.filter((route) => !isRead(route))),
+  };
+});
+
+/** The nearest comparable routes decide: those of the same file that also read or also write, then the others. */
+async function isAuthUsual(route: Route, change: Change): Promise<boolean> {
+  const { file } = route.at;
+  const sort = isRead(route) ? "reads" : "writes";
+  const before = await change.code("base", change.file(file.path)?.oldPath ?? file.path);
+  if (before && guardedRoutes(before).has(describeRoute(route))) return true;
+  const own = authTally(file);
+  if (own[sort].guarded > 0) return own[sort].guarded * 2 >= own[sort].all - 1;
+  if (own.any.guarded > 0 && own[sort].all === 1) return own.any.guarded * 2 >= own.any.all - 1 || !isRead(route);
+  if (before && authTally(before)[sort].all > 0) return false;
+  const others = (await change.neighbours(file.path, ROUTE_FILES)).map(authTally);
+  const peers = others.some((tally) => tally[sort].all > 0) ? sort : "any";
+  const sum = (field: "all" | "guarded") => others.reduce((total, tally) => total + tally[peers][field], 0);
+  return sum("guarded") > 0 && sum("guarded") * 2 >= sum("all");
+}
+
+const guardedRoutes = remembered((file: CodeFile) => new Set(routesOf(file).filter(hasAuth).map(describeRoute)));
+
+export const missingAuth: Rule = {
+  title: "A route lacks the authentication that its neighbours have",
+  cwe: 306,
+  severity: "critical",
+  certain: false,
+  help: "A route has no guard, though it had one, or most routes like it in its file or nearby do, or its path is under `admin`. Sign-in, health and webhook routes, and those marked public, are left alone. The strict profile reports every other unguarded route.",
+  remedy: "Add the guard that the other routes use, or mark the route as public.",
+  inCode: (file) =>
+    routesOf(file)
+      .filter((route) => !hasAuth(route) && !isMeantPublic(route))
+      .map((route) => ({
+        at: route.at,
+        identity: describeRoute(route),
+        message: `Nothing checks who calls ${describeRoute(route)}.`,
+        provided: async (change) =>
+          (change.config.profile === "strict" || /\/admin\//.test(route.path) || (await isAuthUsual(route, change))) &&
+          !(await isCovered(route, change, AUTH_GUARD)),
+      })),
+};
+
+const limitsAny = remembered((file: CodeFile) => routesOf(file).some(hasLimit));
+
+export const missingRateLimit: Rule = {
+  title: "A sign-in route lacks the rate limit that others have",
+  cwe: 307,
+  severity: "warning",
+  certain: false,
+  help: "A route that takes a password or a code, or sends one, has no limit, though the repository limits other routes. The strict profile reports it in any repository.",
+  remedy: "Add the limiter that the other routes use.",
+  inCode: (file) =>
+    routesOf(file)
+      .filter(
+        (route) => !isRead(route) && route.method !== "DELETE" && GUESSABLE.test(words(route.path)) && !hasLimit(route),
+      )
+      .map((route) => ({
+        at: route.at,
+        identity: describeRoute(route),
+        message: `${describeRoute(route)} can be called without limit, to guess credentials or to flood someone with messages.`,
+        async provided(change) {
+          const before = await change.code("base", change.file(file.path)?.oldPath ?? file.path);
+          const isUsual =
+            limitsAny(file) ||
+            (before && limitsAny(before)) ||
+            (await change.neighbours(file.path, "(?i)limit|throttl|httprate")).some(limitsAny);
+          return (change.config.profile === "strict" || isUsual) && !(await isCovered(route, change, LIMITER));
+        },
+      })),
+};

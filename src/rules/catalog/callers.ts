@@ -1,0 +1,258 @@
+import { posix } from "node:path";
+import { type ChangedFile, linesOf } from "../../core/diff.ts";
+import { isTest } from "../../core/paths.ts";
+import { count, listSome } from "../../core/text.ts";
+import type { Change } from "../change.ts";
+import { bindingsOf, passedParameters } from "../code/bindings.ts";
+import { append, type Code, type CodeFile, remembered } from "../code/code.ts";
+import { importsOf, meansModule, withoutExtension } from "../code/imports.ts";
+import { pathsOf } from "../code/names.ts";
+import { languageOf } from "../code/parse.ts";
+import type { Report, Rule } from "../rule.ts";
+
+const MAX_NAMES = 300;
+const MAX_USERS = 300;
+
+/** Something that other files can use. */
+interface Definition {
+  at: Code;
+  name: string;
+  /** The class or Go type that it belongs to. */
+  owner: string;
+  /** Its function, if it is one. Java may have several. */
+  overloads: Code[];
+}
+
+function definitionsIn(file: CodeFile | undefined): Map<string, Definition> {
+  const definitions = new Map<string, Definition>();
+  for (const at of file?.root.all("function", "class", "assign") ?? []) {
+    const outer = at.enclosing("function", "class");
+    const name = at.kind === "assign" ? at.subject?.name : at.name;
+    const isField =
+      at.kind === "assign" &&
+      (outer ||
+        at.type === "field_declaration" ||
+        at.type === "property_signature" ||
+        (at.subject?.subject && !/exports$/.test(at.subject.subject.text)));
+    if (!name || isField || outer?.kind === "function" || at.parent?.kind === "collection") continue;
+    const owner =
+      outer?.name.replace(/.*::/, "") ?? at.child("receiver")?.children[0]?.declaredType.replace(/^\*|\[.*/g, "") ?? "";
+    const fn = at.kind === "assign" ? at.value : at;
+    const known = definitions.get(`${owner}.${name}`) ?? { at, name, owner, overloads: [] };
+    if (fn?.kind === "function") known.overloads.push(fn);
+    definitions.set(`${owner}.${name}`, known);
+  }
+  return definitions;
+}
+
+const mentionsIn = remembered((file: CodeFile) => {
+  const byName = new Map<string, { at: Code; qualifier: string }[]>();
+  const note = (name: string, at: Code, qualifier: string) => append(byName, name, { at, qualifier });
+  for (const at of file.root.all("call", "member")) {
+    for (const path of pathsOf(at)) {
+      const isBare = !path.includes(".");
+      if (!isBare || bindingsOf(at).length === 0)
+        note(path.replace(/.*\./, ""), at, isBare ? "" : path.replace(/\.[^.]*$/, ""));
+    }
+  }
+  for (const { at, name, module } of importsOf(file)) if (name) note(name, at, module);
+  for (const { subject, value } of file.all("assign").filter(({ value }) => value?.name === "require")) {
+    for (const item of subject?.args ?? []) note(item.name, item, pathsOf(value as Code).at(-1) ?? "");
+  }
+  return byName;
+});
+
+function usesOf({ name, owner, at: { file } }: Definition, user: CodeFile): Code[] {
+  const ownsIt = (qualifier: string) => {
+    const module = qualifier.slice(0, -owner.length - 1);
+    const isNamed = qualifier === owner || qualifier.endsWith(`.${owner}`);
+    const imported = importsOf(user).find(({ local }) => local === owner);
+    if (user.language === "java")
+      return (
+        isNamed &&
+        (imported
+          ? posix.dirname(file.path).endsWith(imported.module.replaceAll(".", "/"))
+          : posix.basename(posix.dirname(user.path)) === posix.basename(posix.dirname(file.path)) ||
+            user.text.includes(".*;"))
+      );
+    return (
+      isNamed &&
+      (user.language === "ruby" ||
+        meansModule(module || (imported?.module ?? ""), user, file.path) ||
+        (user.language === "go" && module === posix.basename(posix.dirname(file.path))))
+    );
+  };
+  const mentions = mentionsIn(user).get(name.replace(/[?!]$/, "")) ?? [];
+  return mentions
+    .filter(({ qualifier }) => (owner ? ownsIt(qualifier) : meansModule(qualifier, user, file.path)))
+    .map(({ at }) => at);
+}
+
+function accepts(fn: Code, call: Code): boolean {
+  const { language } = fn.file;
+  const given = call.args.filter(
+    ({ type }) => !/^(do_block|block_argument)$/.test(type) && !(type === "block" && language === "ruby"),
+  );
+  if (
+    given.some(({ kind }) => kind === "spread") ||
+    fn.decorators.some(({ name }) => language === "python" && !/method$/.test(name))
+  )
+    return true;
+  const parameters = passedParameters(fn);
+  const named = given.filter(({ kind }) => kind === "pair").map(({ name }) => name);
+  // Ruby gathers loose keywords into a last hash.
+  const asHash = language === "ruby" && named.length > 0 && !parameters.some(({ keyword }) => keyword);
+  const positions = given.length - named.length + Number(asHash);
+  const positional = parameters.filter(({ keyword }) => !keyword);
+  const isFilled = parameters.every(
+    (each) =>
+      each.optional ||
+      each.rest ||
+      named.includes(each.name) ||
+      (!each.keyword && positional.indexOf(each) < positions),
+  );
+  const hasRoom = positions <= positional.length || positional.some(({ rest }) => rest);
+  const knowsNames =
+    asHash ||
+    parameters.some(({ rest, keyword }) => rest && keyword) ||
+    named.every((name) => parameters.some((each) => each.name === name));
+  // Plain JavaScript has no way to mark a parameter as optional, so one that the function tests for is taken to be.
+  const isLenient =
+    /\.[cm]?jsx?$/.test(fn.file.path) &&
+    positional
+      .slice(positions)
+      .every(({ name }) =>
+        new RegExp(`(if \\(!?|typeof |&& |\\|\\| )${name}\\b|\\b${name}( ?\\?| \\|\\|| &&| [=!]=)`).test(fn.text),
+      );
+  return (isFilled && hasRoom && knowsNames) || isLenient;
+}
+
+const signature = ({ overloads }: Definition) =>
+  overloads.map((fn) => fn.args.map(({ text }) => text).join()).join(";");
+const isExported = ({ at }: Definition) => at.ancestors().some(({ type }) => type === "export_statement");
+
+interface Break {
+  file: ChangedFile;
+  before: Definition;
+  after?: Definition;
+}
+
+async function breaksIn(file: ChangedFile, change: Change): Promise<Break[]> {
+  const code = await change.code("head", file.path);
+  const added = new Set(linesOf(file, "+").map(({ line }) => line));
+  const editsParameters = code
+    ?.all("function")
+    .some(({ args, line }) => !added.has(line) && args.some((arg) => added.has(arg.line)));
+  if (
+    (!code && file.status !== "deleted") ||
+    (file.status === "modified" && linesOf(file, "-").length === 0 && !editsParameters)
+  )
+    return [];
+  const now = definitionsIn(
+    file.status === "renamed" && code?.language !== "ruby" && !/go|java/.test(code?.language ?? "") ? undefined : code,
+  );
+  // A name that the file still holds in any form may be re-exported, inherited or generated.
+  const stillNamed = new Set(
+    file.status === "modified"
+      ? code?.root
+          .all("name", "pair")
+          .flatMap(({ name, parent, field }) => (field === "function" || parent?.kind === "call" ? [] : name))
+      : [],
+  );
+  const isOpenEnded =
+    /export \* from|import \*$|__getattr__|method_missing|\.\.\.require|\b(alias|delegate|attr_\w+|define_method|include|extend) /m.test(
+      code?.text ?? "",
+    );
+  return [...definitionsIn(await change.code("base", file.oldPath))].flatMap(([key, before]): Break[] => {
+    const after = now.get(key);
+    if (
+      after &&
+      isExported(before) &&
+      !isExported(after) &&
+      !new RegExp(`export (default |\\{[^}]*\\b)${before.name.replaceAll("$", "\\$")}\\b`).test(code?.text ?? "")
+    )
+      return [{ file, before }];
+    if (after)
+      return signature(before) === signature(after) || after.overloads.length === 0 ? [] : [{ file, before, after }];
+    const inherits =
+      before.owner &&
+      code
+        ?.all("class")
+        .some(
+          ({ name, subject, decorators }) =>
+            name.endsWith(before.owner) &&
+            ((subject && !/Application|Base$/.test(subject.text)) ||
+              decorators.some((mark) => /Data|Getter|Setter|Value/.test(mark.name))),
+        );
+    return stillNamed.has(before.name) || isOpenEnded || inherits ? [] : [{ file, before }];
+  });
+}
+
+/** A Go package, a Ruby class and a Java class can each be defined in another file than before. */
+async function hasMoved({ before, file }: Break, change: Change, candidates: string[]): Promise<boolean> {
+  if (/javascript|python/.test(before.at.file.language)) return false;
+  for (const path of candidates.filter(
+    (other) => change.file(other) && (other !== file.path || file.status === "renamed"),
+  )) {
+    if (definitionsIn(await change.code("head", path)).has(`${before.owner}.${before.name}`)) return true;
+  }
+  return false;
+}
+
+function describe({ file, before, after }: Break, uses: Code[]): Report {
+  const places = [...new Set(uses.map((use) => `\`${use.file.path}:${use.line}\``))];
+  const removedAt = linesOf(file, "-").find(({ text }) => text.includes(before.name))?.line ?? 1;
+  const fault = after
+    ? `now takes (${after.overloads[0]?.args.map(({ text }) => text).join(", ")})`
+    : `is gone from \`${file.oldPath}\``;
+  return {
+    path: file.path,
+    line: after?.at.line ?? removedAt,
+    code: `${before.owner}.${before.name}`,
+    message: `\`${before.name}\` ${fault}, but ${count(places.length, "place")} still ${places.length === 1 ? "uses" : "use"} it the old way: ${listSome(places)}.`,
+    // These languages find a method at run time, from the value.
+    doubtful: before.owner !== "" && !/go|java$/.test(before.at.file.language),
+  };
+}
+
+export const staleCaller: Rule = {
+  title: "Other code still uses a changed definition the old way",
+  severity: "critical",
+  certain: true,
+  help: "A function, method, class or constant is removed, renamed or given other parameters, and another file still imports it or calls it with arguments that no longer fit. Uses are followed through imports and declared types.",
+  remedy: "Update those uses, or keep the old form working.",
+  async inChange(change) {
+    const breaks: Break[] = [];
+    for (const file of change.files.filter(
+      ({ status, oldPath }) => status !== "added" && languageOf(oldPath) && !isTest(oldPath),
+    ))
+      breaks.push(...(await breaksIn(file, change)));
+    const names = [...new Set(breaks.map(({ before }) => before.name.replace(/\W/g, "")))]
+      .filter(Boolean)
+      .slice(0, MAX_NAMES);
+    if (names.length === 0) return [];
+    const matches = await change.search(String.raw`\b(${names.join("|")})\b`);
+    await change.load("head", [...new Set(matches.map(({ path }) => path))].filter(languageOf));
+    const reports: Report[] = [];
+    for (const broken of breaks) {
+      const { file, before, after } = broken;
+      const name = before.name.replace(/\W/g, "");
+      const paths = [...new Set(matches.filter(({ text }) => text.includes(name)).map(({ path }) => path))].filter(
+        (path) => languageOf(path) === before.at.file.language,
+      );
+      if (!after && (await hasMoved(broken, change, paths))) continue;
+      const uses: Code[] = [];
+      const hint = before.owner || posix.basename(withoutExtension(file.oldPath));
+      for (const path of paths.filter((other) => other !== file.path).slice(0, MAX_USERS)) {
+        const user =
+          (before.at.file.language === "go" || (await change.text("head", path))?.includes(hint)) &&
+          (await change.code("head", path));
+        if (user) uses.push(...usesOf(before, user));
+      }
+      const fits = ({ overloads }: Definition, use: Code) => overloads.some((fn) => accepts(fn, use));
+      const stale = after ? uses.filter((use) => use.kind === "call" && fits(before, use) && !fits(after, use)) : uses;
+      if (stale.length > 0) reports.push(describe(broken, stale));
+    }
+    return reports;
+  },
+};

@@ -1,0 +1,203 @@
+import { matcher } from "../../core/paths.ts";
+import { bindingsOf } from "../code/bindings.ts";
+import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { is, names } from "../code/names.ts";
+import { routeAround } from "../code/routes.ts";
+import { sketch } from "../code/values.ts";
+import { excerpt, type Hit, type Rule } from "../rule.ts";
+
+const CATCHES_ALL = /^\(?(final )?((Base|Runtime|IO|SQL)?Exception|Throwable|StandardError)\b|\bException\b/;
+const EXPECTED_IN_JAVA =
+  /Interrupted|NumberFormat|NoSuch|NotFound|Unsupported|Parse|Security|IllegalA|\b(ignored?|expected|unused|_)$/;
+/** Failing to tidy up, or to read something optional, is usually of no interest. */
+const BEST_EFFORT =
+  /^(close|Close|quit|destroy|dispose|cancel|abort|disconnect|shutdown|kill|terminate|release|rollback|Rollback|unlink|rm|require|import|parse|stat|access|play|focus|flush|end|send_?beacon)(Sync)?$|^[A-Z]\w*$/;
+const MUST_SUCCEED =
+  /^(Exec|ExecContext|Commit|Save|Create|Update|Delete|Insert|WriteFile|Rename|Unmarshal|Charge|Publish|Send|Store|Persist)([A-Z]\w*)?$/;
+
+const isExplained = (node: Code) => {
+  const { file, line, endLine } = node;
+  return commentsByLine(file).some(
+    line - (node.kind === "catch" ? 0 : 1),
+    endLine + (file.language === "ruby" ? 1 : 0),
+  );
+};
+
+const commentsByLine = remembered((file: CodeFile) => {
+  const lines = new Set(
+    file.all("comment").flatMap(({ line, text }) => (/\b(TODO|FIXME|noqa|nosec|pylint)\b/.test(text) ? [] : line)),
+  );
+  return {
+    some: (from: number, to: number) =>
+      Array.from({ length: to - from + 1 }, (_, offset) => from + offset).some((line) => lines.has(line)),
+  };
+});
+
+const doesNothing = (body: Code | undefined) =>
+  !body ||
+  (body.kind === "block"
+    ? body.children.every(doesNothing)
+    : /^(pass|\.\.\.|nil|undefined|continue;?)$/.test(body.text));
+
+function swallows(at: Code): boolean {
+  const caught = at.subject?.text ?? "";
+  const { language } = at.file;
+  const isBroad =
+    language === "javascript" ||
+    (language === "java" ? !EXPECTED_IN_JAVA.test(caught) : !caught || CATCHES_ALL.test(caught));
+  if (!isBroad || !doesNothing(at.body) || isExplained(at)) return false;
+  const attempt = at.parent?.all("call", "import", "exit").filter(({ end }) => end <= at.start) ?? [];
+  // With a `return` in it, the attempt is one of several, and the code below is the fallback.
+  return (
+    !attempt.some(({ kind }) => kind !== "call") &&
+    attempt.some(({ name }) => !BEST_EFFORT.test(name)) &&
+    !isCleanUp(at)
+  );
+}
+
+const isCleanUp = (at: Code) =>
+  /^(__del__|close|dispose|destroy|finalize)|quiet|silent|safe|^try/i.test(at.enclosing("function")?.name ?? "") ||
+  at.ancestors().some(({ kind, type }) => kind === "catch" || /finally|ensure|defer/.test(type));
+
+function isDroppedInGo(at: Code): boolean {
+  if (at.kind === "if")
+    return (
+      /^err != nil$/.test(at.subject?.text ?? "") &&
+      !at.child("alternative") &&
+      (at.body?.children.length === 0 || returnsSuccess(at))
+    );
+  const last = at.subject?.kind === "collection" ? at.subject.args.at(-1) : at.subject;
+  return last?.text === "_" && at.value?.kind === "call" && MUST_SUCCEED.test(at.value.name);
+}
+
+const returnsSuccess = (at: Code) =>
+  /^\{\s*return nil\s*\}$/.test(at.body?.text ?? "") &&
+  at.enclosing("function")?.declaredType === "error" &&
+  at.enclosing("function")?.name !== "";
+
+export const swallowedError: Rule = {
+  title: "An error is swallowed",
+  cwe: 390,
+  severity: "warning",
+  certain: true,
+  help: "Every error is caught and nothing is done, so a failure looks like success. Narrow catches, clean-up, and handlers with a comment that says why are left alone.",
+  remedy: "Handle it, log it or let it rise. If it does not matter, say why in a comment.",
+  inCode(file) {
+    const emptyHandlers = file
+      .all("call")
+      .filter(
+        ({ name, args: [handler], subject }) =>
+          name === "catch" &&
+          handler?.kind === "function" &&
+          doesNothing(handler.body) &&
+          !BEST_EFFORT.test(subject?.name ?? "") &&
+          subject?.kind === "call",
+      );
+    const modifiers = file
+      .all("other")
+      .filter(
+        ({ type, children, isStatement }) =>
+          type === "rescue_modifier" &&
+          isStatement &&
+          doesNothing(children[1]) &&
+          !BEST_EFFORT.test(children[0]?.name ?? ""),
+      );
+    const dropped = file.language === "go" ? file.root.all("if", "assign").filter(isDroppedInGo) : [];
+    return [
+      ...file.all("catch").filter(swallows),
+      ...[...emptyHandlers, ...modifiers, ...dropped].filter((at) => !isExplained(at) && !isCleanUp(at)),
+    ].map((at) => ({
+      at,
+      message: `${excerpt(at)} drops the error, and the code carries on as if nothing failed.`,
+    }));
+  },
+};
+
+const BREAKPOINT = names("^breakpoint (pdb|ipdb|pudb).set_trace binding.(pry|irb|break) ^(byebug|debugger) spew.Dump");
+const PRINTS = names(
+  "^console.(log|debug|dir|trace|table) ^(print|println|pprint|pprint.pprint|puts|p|pp|ap) ^fmt.Print* System.(out|err).print*",
+);
+const DEBUG_WORDS = /^\W*(debug|dbg|here|xxx|wtf|got here|test(ing)?\W*$)\b|^(>>>|###|\*\*\*|!!!)|\bDEBUG\b/i;
+const isScript = matcher(
+  "scripts script bin cmd cli tools tasks commands management seeds seed.* seeds.* *.rake cli.* *.config.* main.* __main__.py setup.py *log* migrations".split(
+    " ",
+  ),
+);
+const isServiceCode = matcher(
+  "services service controllers handlers routes api components models views.py app".split(" "),
+);
+
+const printsOnPurpose = remembered(
+  ({ path, text }: CodeFile) =>
+    isScript(path) ||
+    /^#!|^package main$|__name__ == |static void main|process\.argv|\b(argparse|click|typer|commander|OptionParser|cobra)\b/m.test(
+      text,
+    ),
+);
+const hasLogger = remembered(({ text }: CodeFile) =>
+  /\b(logger|log|logging|slog)\.(info|warn|warning|error|debug|getLogger)\w*\(?/i.test(text),
+);
+
+const printCount = remembered((file: CodeFile) => file.all("call").filter((call) => is(call, PRINTS)).length);
+
+function isLeftOver(call: Code): boolean {
+  const { file, args } = call;
+  if (
+    !is(call, PRINTS) ||
+    args.some(({ name }) => name === "file") ||
+    (!call.subject && bindingsOf(call).some(({ imported }) => !imported))
+  )
+    return false;
+  const fn = call.enclosing("function");
+  const isAskedFor = call
+    .ancestors()
+    .some(({ kind, subject }) => kind === "if" && /debug|verbose|trace|dev/i.test(subject?.text ?? ""));
+  if (
+    isAskedFor ||
+    /print|dump|debug|log|show|report|display|usage|help/i.test(fn?.name ?? "") ||
+    call.enclosing("call")?.name === "listen"
+  )
+    return false;
+  if (args[0] && DEBUG_WORDS.test(sketch(args[0]))) return true;
+  if (printsOnPurpose(file) || !fn || !call.isStatement) return false;
+  const showsValue = args.some((arg) => arg.kind !== "string" || arg.args.some(({ kind }) => kind !== "text"));
+  // A label and a value is how people debug. A sentence may be meant for the user.
+  const isDump =
+    (
+      args
+        .map((arg) => sketch(arg))
+        .join(" ")
+        .replace(/%[+#]?\w|\\n/g, "")
+        .match(/[a-z]+/gi) ?? []
+    ).length <= 2;
+  return (
+    showsValue &&
+    (routeAround(call) !== undefined ||
+      hasLogger(file) ||
+      (isDump && (printCount(file) <= 2 || isServiceCode(file.path))))
+  );
+}
+
+export const debugLog: Rule = {
+  title: "Debugging code is left in",
+  cwe: 489,
+  severity: "note",
+  certain: true,
+  help: "A breakpoint, a print that calls itself debugging, a stray dump of a value, or a print of values in a handler or a file that has a logger. Scripts and command-line code are left alone.",
+  remedy: "Remove it, or use the project's logger.",
+  inCode(file) {
+    const breakpoints = [
+      ...file.all("other").filter(({ type }) => type === "debugger_statement"),
+      ...file.root.all("call", "name").filter((at) => at.isStatement && is(at, BREAKPOINT)),
+    ];
+    return [
+      ...breakpoints.map(
+        (at): Hit => ({ at, severity: "warning", message: `${excerpt(at)} stops or dumps the running program.` }),
+      ),
+      ...file
+        .all("call")
+        .filter(isLeftOver)
+        .map((at) => ({ at, message: `${excerpt(at)} writes to the console in production.` })),
+    ];
+  },
+};

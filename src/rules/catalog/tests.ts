@@ -1,0 +1,150 @@
+import { type ChangedFile, linesOf } from "../../core/diff.ts";
+import { isTest } from "../../core/paths.ts";
+import { oneLine } from "../../core/text.ts";
+import type { Change } from "../change.ts";
+import type { Code, CodeFile } from "../code/code.ts";
+import { chainOf, is, names, rootOf } from "../code/names.ts";
+import { languageOf } from "../code/parse.ts";
+import { sketch } from "../code/values.ts";
+import { excerpt, type Report, type Rule, reportAt } from "../rule.ts";
+
+const DECLARES_TEST = /^[xf]?(it|test|describe|specify|context|scenario)$/;
+const SKIPS = names(
+  "^x(it|test|describe|specify|context|scenario) ^(it|test|describe|context|this).(skip|todo|fixme) ^[tb].Skip* mark.(skip|xfail) (unittest|pytest).skip skipTest ^(Disabled|Ignore|skip|pending) (Disabled|Ignore)",
+);
+const FOCUSES = names("^(it|test|describe|context).only ^f(it|describe|context)");
+const ASSERTS =
+  /^(expect|assert|refute|verify|should|must_|wont_)|^(require|t\.(Error|Fatal|Fail|is|equal|deepEqual|ok|same|assert)|self\.assert|pytest\.raises|Assert)/;
+const ALWAYS_TRUE =
+  /^(assert (True|1)|(self\.)?assert(True|\.ok)?[( ][Tt]rue\)?|expect\((true|1)\)\.(toBe|toEqual|to be|to eq|toBeTruthy)[( ]?(true|1)?\)?);?$/;
+const LOOSE =
+  /toBeDefined|toBeTruthy|not\.toBe(Null|Undefined)|assert_?(Is)?Not_?(Null|None|nil)|is not None$|NotNil|isNotNull|be_(truthy|present)|(not_to|to_not) be_nil|expect\.anything|^assert [\w.]+$/i;
+
+interface Test {
+  at: Code;
+  assertions: Code[];
+}
+
+function assertionsIn(test: Code): Code[] {
+  const calls = test
+    .all("call")
+    .filter((call) => call !== test && chainOf(call) === call && ASSERTS.test(call.text.slice(0, 30)));
+  return [...calls, ...test.all("other").filter(({ type }) => type === "assert_statement")];
+}
+
+function testsIn(file: CodeFile | undefined): Map<string, Test> {
+  const tests = new Map<string, Test>();
+  for (const at of file?.root.all("function", "call") ?? []) {
+    const isCase =
+      at.kind === "call"
+        ? DECLARES_TEST.test(rootOf(at).name) && at.args[0]?.kind === "string"
+        : /^test/i.test(at.name) || at.decorators.some(({ name }) => name.endsWith("Test"));
+    let name = at.kind === "call" ? sketch(at.args[0] ?? "") : at.name;
+    while (isCase && tests.has(name)) name += "'";
+    if (isCase) tests.set(name, { at, assertions: assertionsIn(at) });
+  }
+  return tests;
+}
+
+/** What turns a test off on every machine. A skip under a condition is a statement about platforms. */
+function skipOf({ at }: Test): Code | undefined {
+  const body = at.kind === "call" ? at.args.at(-1)?.body : at.body;
+  const statements =
+    body?.children.flatMap((child) => (child.type === "statement_list" ? child.children : child)) ?? [];
+  const marks = [
+    at,
+    ...at.decorators,
+    ...(at.enclosing("class")?.decorators ?? []),
+    ...statements.filter(({ args }) => args.every((arg) => arg.kind === "string")),
+  ];
+  return (
+    marks.find((mark) => mark.kind !== "function" && is(mark, SKIPS)) ??
+    at.args
+      .flatMap((arg) => (arg.kind === "function" ? [] : arg.all("pair")))
+      .find(({ name, value }) => name === "skip" && /^(true|["'])/.test(value?.text ?? ""))
+  );
+}
+
+const textOf = ({ text }: Code) => oneLine(text);
+
+function weakening(name: string, before: Test, after: Test, isMoved: (text: string) => boolean): Report | undefined {
+  const skip = skipOf(after);
+  if (skip) return skipOf(before) ? undefined : reportAt(skip, `The test "${name}" is now skipped.`);
+  if (after.assertions.some((each) => !isInnermost(each, after))) return undefined;
+  const [old, current] = [before, after].map(({ assertions }) => new Set(assertions.map(textOf)));
+  const lost = before.assertions.filter((each) => !current?.has(textOf(each)));
+  const gained = after.assertions.filter((each) => !old?.has(textOf(each)));
+  const [firstLost] = lost;
+  if (!firstLost) return undefined;
+  const empty = gained.find((each) => ALWAYS_TRUE.test(textOf(each)));
+  if (empty) return reportAt(empty, `${excerpt(empty)} cannot fail. It stands where ${excerpt(firstLost)} was.`);
+  if (
+    gained[0] &&
+    gained.every((each) => LOOSE.test(textOf(each))) &&
+    !lost.every((each) => LOOSE.test(textOf(each)))
+  ) {
+    return reportAt(gained[0], `${excerpt(gained[0])} accepts far more than ${excerpt(firstLost)} did.`);
+  }
+  // With any other edit, the test was reworked, and only a reader can judge it.
+  const codeOf = ({ at }: Pick<Test, "at">) =>
+    at.text
+      .split("\n")
+      .map((line) => line.trim().replace(/;$/, ""))
+      .filter((line) => line && !/^(\/\/|#|pass$|t\.Log)/.test(line));
+  const lostLines = new Set(lost.flatMap((at) => codeOf({ at })));
+  const rest = (test: Test) =>
+    codeOf(test)
+      .filter((line) => !lostLines.has(line))
+      .join("\n");
+  if (gained.length > 0 || rest(before) !== rest(after) || lost.every(({ text }) => isMoved(text))) return undefined;
+  const line = Math.min(after.at.endLine, after.at.line + firstLost.line - before.at.line);
+  return {
+    ...reportAt(after.at, `The test "${name}" no longer checks ${excerpt(firstLost)}.`),
+    line,
+    code: firstLost.text,
+    doubtful: true,
+  };
+}
+
+/** A suite's assertions are its tests' to answer for. */
+const isInnermost = (assertion: Code, { at }: Test) =>
+  assertion
+    .ancestors()
+    .find((outer) => outer === at || (outer.kind === "call" && DECLARES_TEST.test(rootOf(outer).name))) === at;
+
+async function weakeningsIn(file: ChangedFile, change: Change, added: Set<string>): Promise<Report[]> {
+  const after = testsIn(await change.code("head", file.path));
+  const before = testsIn(await change.code("base", file.oldPath));
+  const isMoved = (text: string) => added.has(text.split("\n")[0]?.trim().replace(/;$/, "") ?? "");
+  return [...after].flatMap(([name, test]) => {
+    if (is(test.at, FOCUSES) && !is(before.get(name)?.at, FOCUSES))
+      return reportAt(test.at, `"${name}" is focused, so the other tests no longer run.`);
+    const old = before.get(name);
+    return (old && old.at.text !== test.at.text) || (old && skipOf(test))
+      ? (weakening(name, old, test, isMoved) ?? [])
+      : [];
+  });
+}
+
+export const weakenedTest: Rule = {
+  title: "A test is weakened",
+  severity: "warning",
+  certain: true,
+  help: "An existing test is skipped unconditionally, a test is focused, or an assertion is replaced by one that cannot fail or accepts nearly anything. An assertion that is only deleted is reported as uncertain.",
+  remedy: "Fix the code or the expectation. Delete a test whose behaviour is gone.",
+  everywhere: true,
+  async inChange(change) {
+    const tests = change.files.filter(({ path }) => isTest(path) && languageOf(path));
+    const added = new Set(tests.flatMap((file) => linesOf(file, "+").map(({ text }) => text.trim().replace(/;$/, ""))));
+    const isSuspect = (file: ChangedFile) =>
+      linesOf(file, "+").some(({ text }) =>
+        /skip|only|todo|fixme|xfail|pending|Disabled|Ignore|\b[xf](it|test|describe|context|specify|scenario)\b/i.test(
+          text,
+        ),
+      ) ||
+      linesOf(file, "-").some(({ text }) => /expect|assert|refute|verify|should|must_|require\.|\bt\./i.test(text));
+    const reports: Report[] = [];
+    for (const file of tests.filter(isSuspect)) reports.push(...(await weakeningsIn(file, change, added)));
+    return reports;
+  },
+};

@@ -1,0 +1,163 @@
+export type Language = "javascript" | "python" | "go" | "java" | "ruby";
+
+/** What a node means, whatever its grammar calls it. `shapes.ts` says what each kind keeps in its slots. */
+export type Kind =
+  | "assign"
+  | "await"
+  | "binary"
+  | "block"
+  | "call"
+  | "catch"
+  | "choice"
+  | "class"
+  | "collection"
+  | "comment"
+  | "exit"
+  | "function"
+  | "if"
+  | "import"
+  | "index"
+  | "literal"
+  | "loop"
+  | "member"
+  | "name"
+  | "other"
+  | "pair"
+  | "parameter"
+  | "spread"
+  | "string"
+  | "text"
+  | "unary";
+
+const NONE: Code[] = [];
+
+/** A node of a syntax tree, in the one form that all languages share. */
+export class Code {
+  kind: Kind = "other";
+  parent: Code | undefined;
+  children = NONE;
+  name = "";
+  subject: Code | undefined;
+  args = NONE;
+  value: Code | undefined;
+  body: Code | undefined;
+  declaredType = "";
+  decorators = NONE;
+  /** The node's own keywords and operators, such as `async` or `<=`. */
+  tokens = "";
+
+  constructor(
+    readonly file: CodeFile,
+    /** The grammar's name for the node. */
+    readonly type: string,
+    public field: string,
+    readonly start: number,
+    readonly end: number,
+  ) {}
+
+  get text(): string {
+    return this.file.text.slice(this.start, this.end);
+  }
+
+  get line(): number {
+    return this.file.lineAt(this.start);
+  }
+
+  get endLine(): number {
+    return this.file.lineAt(Math.max(this.start, this.end - 1));
+  }
+
+  /** Whether its value is thrown away. */
+  get isStatement(): boolean {
+    return this.parent?.kind === "block" || (this.parent?.kind === "if" && this.parent.body === this);
+  }
+
+  contains(other: Code): boolean {
+    return this.start <= other.start && other.end <= this.end;
+  }
+
+  enclosing(...kinds: Kind[]): Code | undefined {
+    let node = this.parent;
+    while (node && !kinds.includes(node.kind)) node = node.parent;
+    return node;
+  }
+
+  ancestors(): Code[] {
+    const found: Code[] = [];
+    for (let node = this.parent; node; node = node.parent) found.push(node);
+    return found;
+  }
+
+  /** The nodes of these kinds in it, itself included. */
+  all(...kinds: Kind[]): Code[] {
+    return kinds.flatMap((kind) => {
+      const nodes = this.file.all(kind);
+      const from = (offset: number) => countBefore(nodes, (node) => node.start < offset);
+      return nodes.slice(from(this.start), from(this.end)).filter((node) => node.end <= this.end);
+    });
+  }
+
+  /** The child in that field or of that type. */
+  child(...names: string[]): Code | undefined {
+    for (const name of names) {
+      const found =
+        this.children.find(({ field }) => field === name) ?? this.children.find(({ type }) => type === name);
+      if (found) return found;
+    }
+    return undefined;
+  }
+}
+
+export class CodeFile {
+  readonly root: Code;
+  readonly byKind = new Map<Kind, Code[]>();
+  readonly #lineAt: (offset: number) => number;
+
+  constructor(
+    readonly path: string,
+    readonly language: Language,
+    readonly text: string,
+  ) {
+    this.root = new Code(this, "file", "", 0, text.length);
+    this.#lineAt = lineFinder(text);
+  }
+
+  /** In the order in which they start. */
+  all(kind: Kind): Code[] {
+    return this.byKind.get(kind) ?? NONE;
+  }
+
+  lineAt(offset: number): number {
+    return this.#lineAt(offset);
+  }
+}
+
+export function lineFinder(text: string): (offset: number) => number {
+  const breaks: number[] = [];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) breaks.push(at);
+  return (offset) => countBefore(breaks, (at) => at < offset) + 1;
+}
+
+/** Binary search. `isBefore` must hold for a leading run of the items, and for no others. */
+export function countBefore<T>(items: T[], isBefore: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (isBefore(items[middle] as T)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** Computes once for each node or file. The answer goes when the tree does. */
+export function remembered<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
+
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
+}

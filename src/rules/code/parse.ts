@@ -1,0 +1,177 @@
+import type { TreeCursor } from "web-tree-sitter";
+import { type Grammar, grammarOf } from "../../repo/grammars.ts";
+import { append, Code, CodeFile, type Language } from "./code.ts";
+import { IGNORED, type Shape, shapesOf, WRAPPERS } from "./shapes.ts";
+
+/** Deeper nodes are left out, so that no analysis can overflow the stack. */
+const MAX_DEPTH = 200;
+const MINIFIED_LINE_LENGTH = 300;
+const PUNCTUATION = /^[()[\]{},;:."'`]$/;
+
+const LANGUAGES: Partial<Record<Grammar, Language>> = {
+  javascript: "javascript",
+  typescript: "javascript",
+  tsx: "javascript",
+  python: "python",
+  go: "go",
+  java: "java",
+  ruby: "ruby",
+};
+
+export function languageOf(path: string): Language | undefined {
+  const grammar = grammarOf(path);
+  return grammar && LANGUAGES[grammar];
+}
+
+/** Undefined for other languages, and for files that are minified or too large. */
+export async function parseCode(path: string, text: string): Promise<CodeFile | undefined> {
+  const language = languageOf(path);
+  if (!language) return undefined;
+  const file = new CodeFile(path, language, text);
+  if (text.length > MINIFIED_LINE_LENGTH * (file.lineAt(text.length) + 10)) return undefined;
+  const { withSyntax } = await import("../../repo/syntax.ts");
+  return withSyntax(path, text, (root, grammar) => {
+    const cursor = root.walk();
+    new Copier(file, cursor, grammar).copyChildren(file.root, 0);
+    cursor.delete();
+    file.root.kind = "block";
+    index(file.root);
+    return file;
+  });
+}
+
+interface NodeType {
+  type: string;
+  named: boolean;
+  shape: Shape | undefined;
+}
+
+/** By grammar and type id. Each question to the cursor crosses into WebAssembly, and most of the time goes there. */
+const nodeTypes = new Map<Grammar, NodeType[]>();
+
+class Copier {
+  readonly #types: NodeType[];
+  readonly #openHeredocs: Code[] = [];
+
+  constructor(
+    readonly file: CodeFile,
+    readonly cursor: TreeCursor,
+    grammar: Grammar,
+  ) {
+    this.#types = nodeTypes.get(grammar) ?? [];
+    nodeTypes.set(grammar, this.#types);
+  }
+
+  copyChildren(parent: Code, depth: number): void {
+    const { cursor } = this;
+    if (depth > MAX_DEPTH || !cursor.gotoFirstChild()) return;
+    parent.children = [];
+    do {
+      const { type, named, shape } = this.#currentType();
+      if (!named && !PUNCTUATION.test(type)) parent.tokens += parent.tokens ? ` ${type}` : type;
+      if (!named || IGNORED.has(type)) continue;
+      const node = new Code(this.file, type, cursor.currentFieldName ?? "", cursor.startIndex, cursor.endIndex);
+      node.kind = shape?.kind ?? "other";
+      if (node.kind === "name") node.name = node.text;
+      else if (node.kind !== "text" && node.kind !== "literal") this.copyChildren(node, depth + 1);
+      if (shape) fill(node, shape);
+      this.#adopt(parent, node);
+    } while (cursor.gotoNextSibling());
+    cursor.gotoParent();
+    attachDecorators(parent);
+  }
+
+  #currentType(): NodeType {
+    const { cursor } = this;
+    const id = cursor.nodeTypeId;
+    this.#types[id] ??= {
+      type: cursor.nodeType,
+      named: cursor.nodeIsNamed,
+      shape: shapesOf(this.file.language).get(cursor.nodeType),
+    };
+    return this.#types[id];
+  }
+
+  #adopt(parent: Code, node: Code): void {
+    // Comments may stand anywhere, and would shift the positions that shapes count on.
+    if (node.kind === "comment") return void append(this.file.byKind, "comment", node);
+    // Ruby's grammar puts a heredoc's text after the statement that uses it.
+    if (node.type === "heredoc_beginning") this.#openHeredocs.push(node);
+    const heredoc = node.type === "heredoc_body" && this.#openHeredocs.shift();
+    if (heredoc) heredoc.args = node.args;
+    const kept = unwrap(node);
+    kept.field = node.field;
+    kept.parent = parent;
+    parent.children.push(kept);
+  }
+}
+
+function unwrap(node: Code): Code {
+  const isLoneItem = node.type === "expression_list" && node.children.length === 1;
+  const isPointer = node.kind === "unary" && (node.tokens === "&" || node.tokens === "*");
+  const position = isLoneItem || isPointer ? 0 : WRAPPERS.get(node.type);
+  return (position === undefined ? undefined : node.children.at(position)) ?? node;
+}
+
+function pick(node: Code, choices: string | undefined): Code | undefined {
+  for (const choice of choices?.split("|") ?? []) {
+    const found = choice.length === 1 ? node.children[Number(choice)] : node.child(choice);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function fill(node: Code, shape: Shape): void {
+  if (node.children.length === 0) return;
+  const name = pick(node, shape.name);
+  const list = shape.args === "*" ? node : pick(node, shape.args);
+  node.subject = pick(node, shape.subject);
+  node.value = pick(node, shape.value);
+  node.body = pick(node, shape.body);
+  node.declaredType = pick(node, shape.declaredType)?.text.replace(/^:\s*/, "") ?? "";
+  // A tagged template's values reach its tag apart from its text, so they are no argument.
+  if (list && (list === node || list.kind !== "string")) node.args = list.children;
+  if (node.kind === "call") fillCall(node, name, list);
+  else if (name) node.name = name.text.replace(/^[:"']|["']$/g, "");
+
+  const loneParameter = node.kind === "function" && (list?.kind === "name" ? list : node.child("parameter"));
+  if (loneParameter) node.args = [loneParameter];
+  if (node.kind === "choice") node.args = node.children.filter((child) => child !== node.subject);
+  if (node.value?.type === "argument_list") node.value = node.value.children[0];
+}
+
+function fillCall(call: Code, callee: Code | undefined, list: Code | undefined): void {
+  if (callee?.kind === "member") {
+    call.subject = callee.subject;
+    call.name = callee.name;
+    callee.kind = "other";
+  } else if (callee?.kind === "name" || (callee?.kind === "other" && callee.end - callee.start < 200)) {
+    call.name = callee.text.replace(/<.*/s, "");
+  } else {
+    call.subject ??= callee;
+  }
+  if (list?.type === "generator_expression") call.args = [list];
+  const block = call.child("block");
+  if (block) call.args = [...call.args, block];
+}
+
+/** Grammars put a decorator before what it decorates, inside it, or among its modifiers. */
+function attachDecorators(parent: Code): void {
+  let pending: Code[] = [];
+  for (const child of parent.children) {
+    if (child.type === "decorator") pending.push(...child.children);
+    else if (child.type === "modifiers") {
+      pending.push(...child.children);
+      parent.tokens += ` ${child.tokens}`;
+    } else if (pending.length > 0 && (child.kind === "function" || child.kind === "class")) {
+      child.decorators = pending;
+      pending = [];
+    }
+  }
+  if (pending.length > 0) parent.decorators = pending;
+}
+
+function index(node: Code): void {
+  append(node.file.byKind, node.kind, node);
+  for (const child of node.children) index(child);
+}

@@ -1,0 +1,236 @@
+import { bindingsOf, functionName, functionOf, parametersOf, resolved } from "./bindings.ts";
+import { type Code, type CodeFile, remembered } from "./code.ts";
+import { identifiersIn, is, keyOf, names, rootOf } from "./names.ts";
+import { HOLE, optionOf, sketch } from "./values.ts";
+
+/** An endpoint of a web application. */
+export interface Route {
+  at: Code;
+  /** In capitals. Empty if it answers any. */
+  method: string;
+  /** Its address, or where the code gives none, the name that stands for it. */
+  path: string;
+  /** Undefined if it is in another file. */
+  handler?: Code;
+  /** What runs before the handler: middleware, wrappers, decorators and filters. */
+  guards: Code[];
+}
+
+const VERB = /^(get|post|put|patch|delete)$/i;
+const REGISTERS = /^(get|post|put|patch|delete|all|any|route|handle|handlefunc|path|re_path)$/i;
+const DECLARES = /^(get|post|put|patch|delete|request)(mapping)?$|^(route|api_route|api_view|action|all|websocket)$/i;
+const ADDS_MIDDLEWARE = /^(use|addHook|before|before_request|register|add_middleware)$/i;
+const HTTP_CLIENT = names("(axios|ky|got|superagent|cy|client|*Client|$http|this.http).*");
+const RAILS_FILTER = /^(prepend_|skip_)?before_(action|filter)$|^rate_limit$|authorize/;
+const RAILS_METHODS: Record<string, string> = { index: "GET", show: "GET", new: "GET", edit: "GET", create: "POST" };
+
+const verbIn = (text: string) => /(?<![a-z])(?:GET|POST|PUT|PATCH|DELETE)/.exec(text)?.[0] ?? "";
+const pathIn = (call: Code | undefined) => {
+  const given = call && (optionOf(call, /^(value|path|url)$/) ?? call.args[0]);
+  return given && resolved(given).kind === "string" ? sketch(given) : undefined;
+};
+
+/** Splits `a(b(handler))` into the handler and the wrappers around it. */
+function unwrapped(node: Code, depth = 0): Pick<Route, "handler" | "guards"> {
+  const value = resolved(node);
+  if (value.kind !== "call" || depth > 8) return { handler: functionOf(value), guards: [] };
+  const inner =
+    value.args.findLast((arg) => functionOf(arg)) ??
+    value.args.findLast(({ kind }) => kind !== "string" && kind !== "collection");
+  const { handler, guards } = inner ? unwrapped(inner, depth + 1) : { handler: undefined, guards: [] };
+  return { handler, guards: [...value.children.filter((child) => !inner || !child.contains(inner)), ...guards] };
+}
+
+const middlewareCalls = remembered(({ root }: CodeFile) => [
+  ...root.all("call").filter(({ name, isStatement }) => isStatement && ADDS_MIDDLEWARE.test(name)),
+  ...root
+    .all("function")
+    .filter(({ decorators }) => decorators.some(({ name }) => /^before_(app_)?request$/.test(name))),
+]);
+
+/** What a route inherits from its router, the groups above that, and the place where it is mounted. */
+function routerGuards(registration: Code, path: string): Code[] {
+  const guards: Code[] = [];
+  const routers = new Set([registration.subject ? rootOf(registration).name : ""]);
+  let link = registration.subject;
+  for (let hops = 0; link && hops < 8; hops++) {
+    guards.push(...link.args.filter(({ kind }) => kind !== "function"));
+    routers.add(link.name);
+    link = link.kind === "name" ? bindingsOf(link).at(-1)?.value : link.subject;
+  }
+  for (const use of middlewareCalls(registration.file)) {
+    const router = (use.kind === "function" ? use.decorators[0] : use)?.subject?.name ?? "";
+    const prefix = pathIn(use)?.replace(/\*$/, "") ?? "";
+    const covers = routers.has(router) && use.parent?.contains(registration) && use.start < registration.start;
+    if (
+      use.kind === "function" ? routers.has(router) : covers && (!prefix.startsWith("/") || path.startsWith(prefix))
+    ) {
+      guards.push(...(use.kind === "function" ? [use] : use.args.filter((arg) => !isRouter(arg))));
+    } else if (use.args.some(({ kind, name }) => kind === "name" && routers.has(name))) {
+      guards.push(...use.args.filter(({ name }) => !routers.has(name)));
+    }
+  }
+  return guards;
+}
+
+const isRouter = ({ name }: Code) => /rout/i.test(name);
+
+/** `app.get("/path", middleware, handler)` and its kin. */
+function registered(call: Code): Route | undefined {
+  if (!REGISTERS.test(call.name) || is(call, HTTP_CLIENT) || call.parent?.kind === "await") return undefined;
+  const chained = call.subject?.name === "route" || call.subject?.subject?.name === "route";
+  const address = pathIn(chained ? (call.subject?.name === "route" ? call.subject : call.subject?.subject) : call);
+  const last = optionOf(call, /^handler$/) ?? call.args.findLast(({ kind }) => kind !== "pair");
+  const isDjango = call.file.language === "python" && /path$/.test(call.name);
+  if (address === undefined || !last || /^(string|collection|literal|text)$/.test(resolved(last).kind))
+    return undefined;
+  if (!isDjango && (!/^([A-Z]+ )?\/|^$/.test(address) || /^(assign|exit)$/.test(call.parent?.kind ?? "")))
+    return undefined;
+  // Echo takes its middleware after the handler.
+  const others = call.args
+    .flatMap((arg) => (arg.kind === "collection" ? arg.args : arg))
+    .filter((arg) => !arg.contains(last));
+  const isEcho = is(call, /^echo\.|\/echo\./);
+  const { handler, guards } = unwrapped((isEcho && call.args[1]) || last);
+  const named = call.enclosing("call")?.name === "Methods" ? call.enclosing("call") : optionOf(call, /^method$/);
+  const path = address.replace(/^[A-Z]+ /, "").replaceAll(HOLE, "…");
+  return {
+    at: call,
+    method: VERB.test(call.name) ? call.name.toUpperCase() : verbIn(named?.text ?? address),
+    path,
+    handler,
+    guards: [
+      ...(isEcho ? call.args.slice(2) : others),
+      ...guards,
+      ...(handler?.decorators ?? []),
+      ...routerGuards(call, path),
+    ],
+  };
+}
+
+/** What a class puts around all its handlers. A Rails filter may name the actions that it covers. */
+function classGuards(handler: Code): Code[] {
+  const owner = handler.enclosing("class");
+  if (!owner) return [];
+  const lists = (filter: Code, key: RegExp) =>
+    optionOf(filter, key)
+      ?.all("text")
+      .some((item) => keyOf(item) === handler.name);
+  return [
+    ...owner.decorators,
+    ...(owner.subject ? [owner.subject] : []),
+    ...classSettings(owner).filter((filter) => lists(filter, /^only$/) !== false && !lists(filter, /^except$/)),
+  ];
+}
+
+const classSettings = remembered((owner: Code) =>
+  (owner.body?.children ?? []).filter(
+    ({ name, subject }) => RAILS_FILTER.test(name) || /_classes$|^decorators$/.test(subject?.name ?? ""),
+  ),
+);
+
+/** `@app.get("/path")`, `@GetMapping` and their kin. */
+function decorated(handler: Code): Route | undefined {
+  const mark = handler.decorators.find(
+    (decorator) => DECLARES.test(decorator.name) && !is(decorator, /^(unittest\.)?(mock\.)?patch$/),
+  );
+  if (!mark) return undefined;
+  const pathOf = (node: Code | undefined) =>
+    node?.decorators.map((each) => (/^(Path|Controller|RequestMapping)$/.test(each.name) ? pathIn(each) : "")).join("");
+  const path = [pathOf(handler.enclosing("class")), pathIn(mark) ?? pathOf(handler)].filter(Boolean).join("/");
+  return {
+    at: handler.file.language === "python" ? mark : handler,
+    method: verbIn(mark.name.toUpperCase()) || verbIn(mark.text.replace(/["']GET["'],/, "")) || "GET",
+    path: path.replaceAll("//", "/") || handler.name,
+    handler,
+    guards: [
+      ...handler.decorators.flatMap((each) => (each === mark ? each.args : each)),
+      ...classGuards(handler),
+      ...routerGuards(mark, path),
+    ],
+  };
+}
+
+const firstPrivate = remembered(
+  (owner: Code) =>
+    owner.body?.children.find(({ kind, name }) => kind === "name" && /^(private|protected)$/.test(name))?.start ??
+    owner.end,
+);
+
+/** Django's views and Rails's actions, which are routed in another file. */
+function conventional(handler: Code): Route | undefined {
+  const { file, name } = handler;
+  const owner = handler.enclosing("class", "function");
+  const route = (method: string, path: string) => ({
+    at: handler,
+    method,
+    path,
+    handler,
+    guards: [...handler.decorators, ...classGuards(handler)],
+  });
+  if (file.language === "ruby") {
+    const isAction =
+      handler.type === "method" && owner?.name.endsWith("Controller") && handler.start < firstPrivate(owner);
+    return isAction && owner?.name !== "ApplicationController"
+      ? route(RAILS_METHODS[name] ?? "", `${owner?.name}#${name}`)
+      : undefined;
+  }
+  if (file.language !== "python" || name.startsWith("_")) return undefined;
+  if (owner) {
+    const isView =
+      /View|Resource|Handler/.test(owner.subject?.text ?? "") &&
+      (VERB.test(name) || /^(list|retrieve|create|update|destroy)$/.test(name));
+    return isView ? route(VERB.test(name) ? name.toUpperCase() : "", `${owner.name}.${name}`) : undefined;
+  }
+  const isView =
+    parametersOf(handler)[0]?.name === "request" && (/views?\b/.test(file.path) || handler.decorators.length > 0);
+  return isView ? route(verbIn(handler.decorators.map(identifiersIn).join(" ")), name) : undefined;
+}
+
+/** Next.js, SvelteKit, Remix and Nuxt take the address from the file's path. */
+function exported(statement: Code): Route[] {
+  const { path } = statement.file;
+  const address = path
+    .replace(/^(.*?\/)??(app|pages|routes|server)\//, "/")
+    .replace(/(\/(route|\+server|index))?\.\w+$/, "");
+  const declared = statement.child("declaration", "value");
+  if (statement.type !== "export_statement" || !declared) return [];
+  return (declared.type === "lexical_declaration" ? declared.children : [declared]).flatMap((at) => {
+    const name = at.kind === "assign" ? (at.subject?.name ?? "") : functionName(at);
+    const isDefault = statement.tokens.includes("default") && /(^|\/)(pages|server)\/api\//.test(path);
+    const isRemix = /^(loader|action)$/.test(name) && path.includes("routes/");
+    if (!isDefault && !isRemix && name !== verbIn(name)) return [];
+    const method = isRemix
+      ? name === "loader"
+        ? "GET"
+        : "POST"
+      : verbIn(isDefault ? path.toUpperCase().replace(/.*\//, "") : name);
+    return isDefault || name
+      ? [{ at, method, path: address, ...unwrapped((at.kind === "assign" && at.value) || at) }]
+      : [];
+  });
+}
+
+export const routesOf = remembered((file: CodeFile): Route[] => [
+  ...file.all("call").flatMap((call) => registered(call) ?? []),
+  ...file.all("function").flatMap((fn) => decorated(fn) ?? conventional(fn) ?? []),
+  ...file.root.children.flatMap(exported),
+]);
+
+const routesByHandler = remembered((file: CodeFile) => new Map(routesOf(file).map((route) => [route.handler, route])));
+
+export function routeOf(handler: Code): Route | undefined {
+  return routesByHandler(handler.file).get(handler);
+}
+
+/** The route whose handler holds the node. */
+export function routeAround(node: Code): Route | undefined {
+  return node
+    .ancestors()
+    .map((outer) => outer.kind === "function" && routeOf(outer))
+    .find((route) => route !== false && route !== undefined);
+}
+
+export function describeRoute({ method, path }: Route): string {
+  return `\`${`${method} ${path}`.trim()}\``;
+}

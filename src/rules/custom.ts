@@ -1,0 +1,81 @@
+import type { Node } from "web-tree-sitter";
+import { linesOf } from "../core/diff.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { matcher } from "../core/paths.ts";
+import type { RulesConfig } from "../core/rules-config.ts";
+import { type Grammar, grammarOf } from "../repo/grammars.ts";
+import type { Report, Rule } from "./rule.ts";
+
+type Custom = RulesConfig["custom"][number];
+
+const MAX_QUERY_MS = 2000;
+const EXTENSIONS: Record<Custom["language"], string> = {
+  javascript: "js",
+  typescript: "ts",
+  tsx: "tsx",
+  python: "py",
+  go: "go",
+  java: "java",
+  ruby: "rb",
+  rust: "rs",
+};
+
+const reads = ({ language }: Custom, grammar: Grammar | undefined) =>
+  grammar === language || (grammar === "tsx" && language === "typescript");
+
+/** A user's tree-sitter query, as a rule. */
+export function customRule(custom: Custom): Rule {
+  const { id, message, severity, paths, language } = custom;
+  return {
+    title: message,
+    severity,
+    certain: true,
+    everywhere: true,
+    help: "",
+    remedy: "",
+    async inChange(change) {
+      const [{ Query }, { withSyntax }] = await Promise.all([import("web-tree-sitter"), import("../repo/syntax.ts")]);
+      const queries = new Map<Grammar, InstanceType<typeof Query>>();
+      const compile = ({ tree }: Node, grammar: Grammar) => {
+        try {
+          const query = queries.get(grammar) ?? new Query(tree.language, custom.query);
+          if (query.captureNames.length === 0)
+            throw new Error("It captures nothing. Put @match after the node to report");
+          queries.set(grammar, query);
+          return query;
+        } catch (error) {
+          throw new UserError(
+            `The query of the rule "${id}" in rules.custom is not valid for ${grammar}: ${messageOf(error)}.`,
+          );
+        }
+      };
+      const matchesIn = (root: Node, grammar: Grammar) => {
+        const deadline = performance.now() + MAX_QUERY_MS;
+        const matches = compile(root, grammar).matches(root, { progressCallback: () => performance.now() > deadline });
+        if (performance.now() > deadline)
+          throw new UserError(`The query of the rule "${id}" in rules.custom is too slow. Make it narrower.`);
+        return matches.flatMap(({ captures }) => {
+          const node = (captures.find(({ name }) => name === "match") ?? captures[0])?.node;
+          return node ? [{ line: node.startPosition.row + 1, code: node.text }] : [];
+        });
+      };
+
+      // A mistake shows at once, and not on the first change in that language.
+      await withSyntax(`empty.${EXTENSIONS[language]}`, "", compile);
+      const isCovered = paths.length > 0 ? matcher(paths) : () => true;
+      const reports: Report[] = [];
+      for (const file of change.files.filter(({ path }) => reads(custom, grammarOf(path)) && isCovered(path))) {
+        const added = new Set(change.newLines(file).map(({ line }) => line));
+        const text = linesOf(file, "+").length > 0 ? await change.text("head", file.path) : undefined;
+        const found = text ? await withSyntax(file.path, text, matchesIn) : [];
+        reports.push(
+          ...(found ?? [])
+            .filter(({ line }) => added.has(line))
+            .map((match) => ({ ...match, path: file.path, message: `This matches the repository's rule \`${id}\`.` })),
+        );
+      }
+      for (const query of queries.values()) query.delete();
+      return reports;
+    },
+  };
+}
