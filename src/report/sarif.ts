@@ -2,6 +2,7 @@ import type { Log, ReportingDescriptor, Result } from "sarif";
 import type { Finding } from "../core/finding.ts";
 import type { ReviewRecord } from "../core/record.ts";
 import { clip, count } from "../core/text.ts";
+import { findRule } from "../rules/catalog.ts";
 
 const LEVELS = { critical: "error", warning: "warning", note: "note" } as const;
 
@@ -43,6 +44,17 @@ export function toSarif({ findings, files, status, error }: ReviewRecord, poster
 }
 
 function rule(id: string): ReportingDescriptor {
+  const known = findRule(id);
+  if (known) {
+    const { title, help, remedy, cwe } = known;
+    return {
+      id,
+      shortDescription: { text: title },
+      fullDescription: { text: help },
+      help: { text: `${help} ${remedy}` },
+      properties: { tags: cwe ? [`external/cwe/cwe-${cwe}`] : [] },
+    };
+  }
   const text = `A fault of the kind "${id}" that a change introduces.`;
   return {
     id,
