@@ -74,8 +74,8 @@ const DIFFERENCE = /^\s*[-+] /;
 
 /** Equal for two runs that fail in the same way, whenever and wherever they ran and however the lines have moved. */
 export function fingerprint(failures: CommandRun[]): string {
-  const marks = failures.map(({ command, dir, exitCode, output }) => {
-    const lines = linesThatMatter(output).filter((line) => !isTotals(line));
+  const marks = failures.map(({ command, dir, exitCode, output, unmet }) => {
+    const lines = linesThatMatter(unmet ?? output).filter((line) => !isTotals(line));
     const telling = lines.filter((line) => failedName(line) || COMPLAINT.test(line) || DIFFERENCE.test(line));
     const steady = (telling.length > 0 ? telling : lines).map((line) =>
       oneLine(INCIDENTAL.reduce((text, pattern) => text.replace(pattern, ""), line)),

@@ -2,8 +2,9 @@ import { namesId } from "./command.ts";
 import type { Config } from "./config.ts";
 import { describeDismissal, type OpenReview } from "./dismissal.ts";
 import type { Change, Facts, Pull, Reason, Signal } from "./facts.ts";
+import { dangerIn, describeCheck } from "./gate-tests.ts";
 import { RETRY } from "./progress.ts";
-import { type CheckRecord, describeRun, failedCommands, passed, type ReviewRecord } from "./record.ts";
+import { type CheckRecord, passed, type ReviewRecord } from "./record.ts";
 import { count, listSome, shortId } from "./text.ts";
 
 export interface Evidence {
@@ -30,6 +31,8 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
   const covers = <R extends CheckRecord | ReviewRecord>(record: R | undefined, base: string) =>
     record?.head === change.head && record.base === base ? record : undefined;
   const review = covers(evidence.review, change.mergeBase);
+  const check = covers(evidence.check, change.mergeBase);
+  const approver = pull && approverOf(facts, pull);
   const conditions = {
     tests:
       pull && reliesOnOwnCi(facts)
@@ -37,11 +40,11 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
             "The repository's CI",
             config.merge.ci.map((name) => requiredSignal(name, pull.signals)),
           )
-        : checkPassed(covers(evidence.check, change.mergeBase), change),
+        : checkPassed(check, change, !!approver),
     signals: pull ? nothingElseRed(pull, config) : ON_GITHUB_ONLY("Other checks"),
-    base: baseFresh(change, covers(evidence.retest, change.baseTip)),
+    base: baseFresh(change, covers(evidence.retest, change.baseTip), !!approver),
     review: reviewClean(review, change, pull),
-    approval: pull ? approved(facts, pull, review) : ON_GITHUB_ONLY("Approvals"),
+    approval: pull ? approved(facts, approver, review, check) : ON_GITHUB_ONLY("Approvals"),
   };
   return { state: worst(Object.values(conditions)), head: change.head, conditions };
 }
@@ -60,21 +63,9 @@ function all(what: string, children: Reason[]): Reason {
   return { state, text: `${what} ${{ pass: "passed", wait: "must pass", fail: "did not pass" }[state]}.`, children };
 }
 
-function checkPassed(check: CheckRecord | undefined, { head }: Change): Reason {
+function checkPassed(check: CheckRecord | undefined, { head }: Change, isApproved: boolean): Reason {
   if (!check) return { state: "wait", text: `No check of ${shortId(head)} is recorded yet.` };
-  return describeCheck(check, `on ${shortId(head)}`, "Push a fix, or run them again.");
-}
-
-function describeCheck(check: CheckRecord, where: string, remedy: string): Reason {
-  const children = check.commands.map(
-    (run): Reason => ({ state: run.exitCode === 0 ? "pass" : "fail", text: describeRun(run) }),
-  );
-  if (passed(check))
-    return { state: "pass", text: `Tests passed ${where}${check.sandboxed ? "" : ", with no sandbox"}.`, children };
-  if (check.status === "complete" && failedCommands(check.commands).length > 0) {
-    return { state: "fail", text: `Tests failed ${where}.`, children, remedy, command: RETRY };
-  }
-  return { state: "fail", text: `Tests could not run ${where}. ${check.error ?? ""}`.trim(), children, command: RETRY };
+  return describeCheck(check, `on ${shortId(head)}`, "Push a fix, or run them again.", isApproved);
 }
 
 function nothingElseRed({ signals, required }: Pull, { merge }: Config): Reason {
@@ -120,7 +111,7 @@ function describeSignal({ name, state }: Signal): Reason {
   }
 }
 
-function baseFresh({ mergeBase, baseTip }: Change, retest: CheckRecord | undefined): Reason {
+function baseFresh({ mergeBase, baseTip }: Change, retest: CheckRecord | undefined, isApproved: boolean): Reason {
   const tip = shortId(baseTip);
   if (mergeBase === baseTip) return { state: "pass", text: `The branch holds the base's tip, ${tip}.` };
   if (retest)
@@ -128,6 +119,7 @@ function baseFresh({ mergeBase, baseTip }: Change, retest: CheckRecord | undefin
       retest,
       `when merged with the base's tip, ${tip}`,
       "Update the branch and fix them, or run them again.",
+      isApproved,
     );
   const remedy = "The tests run again on the merged result once all else passes.";
   return { state: "wait", text: `The base moved to ${tip}.`, remedy };
@@ -174,22 +166,26 @@ function standingReviews({ reviews }: Pull): Pull["reviews"] {
   ];
 }
 
-function approved({ config, change, commands }: GateFacts, pull: Pull, review: ReviewRecord | undefined): Reason {
-  const id = shortId(change.head);
-  const approver = [
+function approverOf({ config, change, commands }: GateFacts, pull: Pull): string | undefined {
+  return [
     ...standingReviews(pull).filter(({ state, commit }) => state === "APPROVED" && commit === change.head),
     ...commands.filter((command) => command.name === "approve" && namesId(command, change.head)),
-  ].find(({ by, at }) => at > (pull.rewrittenAt ?? "") && (by !== pull.author || config.merge.selfApprove));
-  if (approver) return { state: "pass", text: `${approver.by} approved ${id}.` };
+  ].find(({ by, at }) => at > (pull.rewrittenAt ?? "") && (by !== pull.author || config.merge.selfApprove))?.by;
+}
+
+function approved(facts: GateFacts, approver?: string, review?: ReviewRecord, check?: CheckRecord): Reason {
+  const id = shortId(facts.change.head);
+  if (approver) return { state: "pass", text: `${approver} approved ${id}.` };
 
   const concerns = [
     ...(review?.risk.tier === "high" ? ["high risk"] : []),
     ...(review?.danger ?? []).map(({ reason, paths }) => `${reason}: ${listSome(paths, 3)}`),
+    ...(check ? dangerIn(check) : []),
   ];
-  if (config.merge.mode === "auto" && concerns.length === 0) {
-    return review
+  if (facts.config.merge.mode === "auto" && concerns.length === 0) {
+    return review && (reliesOnOwnCi(facts) || (check && passed(check)))
       ? { state: "pass", text: "No approval is needed: merge.mode is auto, and nothing is high-risk or dangerous." }
-      : { state: "wait", text: "The review will tell whether an approval is needed." };
+      : { state: "wait", text: "The tests and the review will tell whether an approval is needed." };
   }
   return {
     state: "wait",

@@ -56,6 +56,8 @@ export const isManifest = kind(`
 
 export const isCheckSetting = kind(`
   Makefile justfile Rakefile tox.ini noxfile.py pytest.ini conftest.py {jest,vitest,playwright,eslint}.config.*
+  vite.config.* vitest.workspace.* {jest,vitest}.setup.* setupTests.* karma.conf.* ava.config.* .{c8,nyc,tap}rc* .coveragerc
+  .rspec .rubocop.yml .flake8 mypy.ini .pytest.ini sitecustomize.py nextest.toml phpunit.xml* junit-platform.properties
   .mocharc* .eslintrc* biome.json{,c} tsconfig*.json .golangci.* ruff.toml turbo.json nx.json`);
 
 export const isPolicy = kind(`${CONFIG_PATHS.join(" ")} ${BASELINE_PATH} CODEOWNERS AGENTS.md CLAUDE.md`);
@@ -72,6 +74,27 @@ export const isProse = kind("*.{md,rst,adoc} {LICENSE,NOTICE,AUTHORS,CHANGELOG}{
 /** Likely a copy or a product of code that stands elsewhere. It is reviewed, but searches show it last. */
 export const isDerived = kind("dist vendor node_modules third_party *.pb.go *_pb2.py *.generated.* mock_* *_mock.*");
 export const isGenerated = kind("*.min.{js,css} *.{js,css}.map");
+
+const isTestData = kind("__snapshots__ __mocks__ __fixtures__ fixtures *.{snap,ambr,golden} *.approved.*");
+
+export function belongsToTests(path: string): boolean {
+  return isTest(path) || isTestData(path);
+}
+
+/** What a change's tests must prove: all but tests, docs, dependencies and the tools' own settings. */
+export function isSource(path: string): boolean {
+  const others = [
+    belongsToTests,
+    isProse,
+    isManifest,
+    isLockfile,
+    isCheckSetting,
+    isPackageManagerSetting,
+    isCiSetting,
+    isPolicy,
+  ];
+  return !others.some((is) => is(path));
+}
 
 /** The repository's CI acts on these with its secrets as soon as they are pushed. */
 export function needsApprovalToPush(path: string): boolean {

@@ -34,7 +34,15 @@ const commandRunSchema = z.object({
   exitCode: z.int().nullable(),
   durationMs: tally,
   output: z.string(),
+  /** The first few, by name. For a flaky run, those of the try that failed. */
+  failedTests: z.array(z.string()).optional(),
+  /** Why it fails although it exited 0: what its reports show, or that one is missing. */
+  unmet: z.string().optional(),
+  /** Of the changed lines. */
+  coverage: z.object({ covered: tally, total: tally }).optional(),
 });
+
+export const SAME_SETTINGS = { paths: [], failures: [] };
 
 const common = {
   format: z.literal(RECORD_FORMAT),
@@ -89,6 +97,8 @@ const checkRecordSchema = z.object({
   phase: z.literal("check"),
   sandboxed: z.boolean(),
   commands: z.array(commandRunSchema),
+  /** The files in which the change alters how the checks run, and what fails with the base's in their place. */
+  settings: z.object({ paths: z.array(z.string()), failures: z.array(commandRunSchema) }).default(SAME_SETTINGS),
   proof: proofSchema.default(notTried("The record holds no proof.")),
 });
 
@@ -138,12 +148,17 @@ export type Trailer = BuildRecord["trailers"][number];
 /** What a phase itself finds out. The runner adds the rest. */
 export type Outcome<P extends Phase> = Omit<RecordOf<P>, "format" | "key" | "spend" | "durationMs">;
 
-export function failedCommands(commands: CommandRun[]): CommandRun[] {
-  return commands.filter(({ exitCode, blocking }) => blocking && exitCode !== 0);
+export function succeeded({ exitCode, unmet }: CommandRun): boolean {
+  return exitCode === 0 && !unmet;
 }
 
-export function describeRun({ exitCode, ...step }: CommandRun): string {
-  return `${describeStep(step)} ${exitCode === null ? "was stopped at its limit" : `exited ${exitCode}`}`;
+export function failedCommands(commands: CommandRun[]): CommandRun[] {
+  return commands.filter((run) => run.blocking && !succeeded(run));
+}
+
+export function describeRun({ exitCode, unmet, ...step }: CommandRun): string {
+  const ending = exitCode === null ? "was stopped at its limit" : `exited ${exitCode}`;
+  return `${describeStep(step)} ${ending}${unmet ? `, but ${unmet}` : ""}`;
 }
 
 /** A worker's job succeeds exactly when this holds, so GitHub's own account of the job vouches for the record. */
@@ -155,7 +170,7 @@ export function passed(record: PhaseRecord): boolean {
     case "build":
       return record.head !== record.base;
     case "check":
-      return record.commands.length > 0 && failedCommands(record.commands).length === 0;
+      return record.commands.some(({ blocking }) => blocking) && failedCommands(record.commands).length === 0;
     case "review":
       return (
         !record.findings.some((finding) => finding.blocking) && !record.files.some(({ state }) => state === "unread")

@@ -9,6 +9,7 @@ const FAILED = [
   /^(?:FAILED|ERROR) (\S+\.py\S*)/, // pytest
   /^(?:FAIL|ERROR): (.+)/, // unittest
   /^--- FAIL: (\S+)/, // Go
+  /^(\S+_test\.go):\d+:\d+: /, // Go, where a test does not compile
   /^test (.+) \.\.\. FAILED$/, // Cargo
   /^\[ERROR\] (\S+?)(?: --)? +Time elapsed.*<<< (?:FAILURE|ERROR)!/, // Maven
   /^(\S+ > .+) FAILED$/, // Gradle
@@ -20,7 +21,7 @@ const FAILED = [
 const PASSED = [/^ok \d+ (?:- )?(.+?)(?<!# (?:SKIP|TODO).*)$/, /^✔ (.+)/, /^test (.+) \.\.\. ok$/];
 
 const TOTALS =
-  /^(?:[#ℹ] (?:tests|pass|fail) \d+|Test(?:s| Files| Suites):? +\d|=* ?\d+ (?:passed|failed|passing|failing|errors?|examples?|runs)\b|Ran \d+ tests?|test result: |(?:\[\w+\] )?Tests run: \d+)/;
+  /^(?:[#ℹ] (?:tests|pass|fail) \d+|Test(?:s| Files| Suites):? +\d|=* ?\d+ (?:passed|failed|passing|failing|errors?|examples?|runs)\b|Ran \d+ tests?|(?:ok|FAIL)\s+\S+\s+(?:[\d.]+s|\(cached\))|test result: |(?:\[\w+\] )?Tests run: \d+)/;
 
 const TIMING = / [([]?\d+(?:\.\d+)? ?m?s[)\]]?$/;
 
@@ -48,5 +49,10 @@ export interface TestResults {
 export function readTestOutput(output: string): TestResults {
   const lines = output.split("\n");
   const names = (read: typeof failedName) => [...new Set(lines.flatMap((line) => read(line) ?? []))];
-  return { failed: names(failedName), passed: names(passedName), ended: lines.some(isTotals) };
+  return {
+    failed: names(failedName),
+    passed: /^\[… .* cut …\]$/m.test(output) ? [] : names(passedName),
+    // A quiet Maven gives totals only when it fails, and a Go panic skips the tests that follow.
+    ended: lines.some((line) => isTotals(line) && !line.startsWith("[ERROR]")) && !/^panic: /m.test(output),
+  };
 }

@@ -1,7 +1,7 @@
 import { ModelError } from "../core/errors.ts";
 import type { Inputs, Job } from "../core/job.ts";
 import { notTried } from "../core/proof.ts";
-import { type Outcome, type Phase, RECORD_FORMAT, type RecordOf, recordSchema } from "../core/record.ts";
+import { type Outcome, type Phase, RECORD_FORMAT, type RecordOf, recordSchema, SAME_SETTINGS } from "../core/record.ts";
 import { build, NOTHING_BUILT } from "./build/build.ts";
 import { check } from "./check/check.ts";
 import type { Context } from "./context.ts";
@@ -47,7 +47,14 @@ function failure(job: Job, error: string): AnyOutcome {
     case "build":
       return { ...common, ...NOTHING_BUILT, phase: "build", base: job.head };
     case "check":
-      return { ...common, phase: "check", sandboxed: false, commands: [], proof: notTried("The checks did not run.") };
+      return {
+        ...common,
+        phase: "check",
+        sandboxed: false,
+        commands: [],
+        settings: SAME_SETTINGS,
+        proof: notTried("The checks did not run."),
+      };
     case "review": {
       const dropped = { rejected: 0, unanchored: 0, baselined: 0 };
       return {

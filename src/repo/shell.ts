@@ -26,7 +26,7 @@ export interface Shell {
 export async function runCommand(
   shell: Shell,
   command: string,
-  { network = false, dir = "." } = {},
+  { network = false, dir = ".", keep = KEPT_OUTPUT } = {},
 ): Promise<CommandRun> {
   const sh = ["/bin/sh", "-c", command];
   const [program = "", ...args] = shell.mounts
@@ -50,7 +50,7 @@ export async function runCommand(
   const { exitCode, durationMs, all = "", timedOut, isMaxBuffer } = await withCleanup(endChildren, () => child);
 
   // Masking comes before the last cut, which could otherwise leave half a secret that no pattern knows.
-  const output = clipMiddle(await mask(stripVTControlCharacters(clipMiddle(all, KEPT_OUTPUT * 20))), KEPT_OUTPUT);
+  const output = clipMiddle(await mask(stripVTControlCharacters(clipMiddle(all, keep + KEPT_OUTPUT * 20))), keep);
   const stopped = timedOut
     ? "\n[stopped at sandbox.timeoutMinutes]"
     : isMaxBuffer
@@ -78,6 +78,8 @@ function environment({ home, settings }: Shell, network: boolean): NodeJS.Proces
     CI: "true",
     LANG: "C.UTF-8",
     NO_COLOR: "1",
+    // Python trusts its cache if a file has the same size and second, as it can after a quick edit.
+    PYTHONDONTWRITEBYTECODE: "1",
     npm_config_update_notifier: "false",
     npm_config_audit: "false",
   };

@@ -166,7 +166,7 @@ async function openWorkspace(order: Order, project: Project, shell: Shell, index
     withSibling: (commit, use) => withWorkspace({ ...order, head: commit }, use),
     async runCheck({ command, dir, blocking }) {
       const before = new Set(await untracked());
-      const run = await runCommand(shell, command, { dir });
+      const run = await runCommand(shell, command, { dir, keep: 1_000_000 });
       order.log(`check: ${describeRun(run)}`);
       leftovers.push(...(await untracked()).filter((file) => !before.has(file)));
       return { ...run, blocking };

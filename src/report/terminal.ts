@@ -1,8 +1,9 @@
 import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
+import { proofReason, runReason } from "../core/gate-tests.ts";
 import { planText } from "../core/plan.ts";
-import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord } from "../core/record.ts";
+import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord, succeeded } from "../core/record.ts";
 import { clipMiddle, listSome, shortId } from "../core/text.ts";
 import { scrutinyLines } from "./plan.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
@@ -42,11 +43,12 @@ export function recordText(record: PhaseRecord): string {
         [record.summary],
       );
     case "check": {
-      const failures = failedCommands(record.commands);
-      return details(
-        `${failures.length > 0 ? "failed" : "passed"} on ${shortId(record.head)}`,
-        failures.map((run) => `${describeRun(run)}:\n${run.output}`),
-      );
+      const failures = [...failedCommands(record.commands), ...record.settings.failures];
+      const notable = record.commands.filter((run) => run.flaky || !(run.blocking || succeeded(run)));
+      return details(`${failures.length > 0 ? "failed" : "passed"} on ${shortId(record.head)}`, [
+        ...failures.map((run) => `${describeRun(run)}:\n${run.output}`),
+        ...[...notable.map(runReason), ...proofReason(record)].map(({ text }) => text),
+      ]);
     }
   }
 }

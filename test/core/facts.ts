@@ -30,7 +30,14 @@ const risk = { tier: "low", reasons: [] };
 export const records = {
   plan: { ...common, phase: "plan", task, plan, risk },
   build: { ...common, phase: "build", summary: "", paths: ["a.js"] },
-  check: { ...common, phase: "check", sandboxed: true, commands: exited(0) },
+  check: {
+    ...common,
+    phase: "check",
+    sandboxed: true,
+    commands: exited(0),
+    settings: { paths: [], failures: [] },
+    proof: { state: "proved", reason: "It failed first.", tests: [] },
+  },
   review: { ...common, phase: "review", risk, fullDepth: true, danger: [], reviewers: [], findings: [], files: [] },
 };
 

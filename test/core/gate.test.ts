@@ -8,6 +8,8 @@ const auto = { config: { merge: { mode: "auto" } }, pull: { reviews: [] } };
 const moved = { change: { baseTip: OTHER } };
 const reviews = (...changes) => ({ pull: { reviews: changes.map((change) => ({ ...approval, ...change })) } });
 const approves = (id) => ({ ...reviews(), commands: [command("approve", id)] });
+const proof = (state) => ({ check: { proof: { state, reason: "", tests: [] } } });
+const settings = (failures) => ({ check: { settings: { paths: ["package.json"], failures } } });
 
 // Each row gives the conditions that do not pass. A null record is a missing one.
 test.each([
@@ -48,6 +50,24 @@ test.each([
   ["approval by command", approves(HEAD), {}],
   ["a command that names no commit", approves(""), { approval: "wait" }],
   ["auto mode", auto, {}],
+  ["auto mode, no check yet", { ...auto, check: null }, { tests: "wait", approval: "wait" }],
+  ["auto mode, nothing to test", { ...auto, ...proof("nothing to test") }, {}],
+  ["auto mode, no proof", { ...auto, ...proof("unproved") }, { approval: "wait" }],
+  ["auto mode, a proof that was not tried", { ...auto, ...proof("not tried") }, { approval: "wait" }],
+  ["no proof, approved", proof("unproved"), {}],
+  [
+    "auto mode, a retest needs no proof",
+    { ...auto, ...moved, retest: { base: OTHER, ...proof("not tried").check } },
+    {},
+  ],
+  [
+    "auto mode, own CI",
+    { check: null, config: { merge: { mode: "auto", ci: "ci" } }, pull: { ...ci("passed"), reviews: [] } },
+    {},
+  ],
+  ["auto mode, new settings", { ...auto, ...settings([]) }, { approval: "wait" }],
+  ["green only by its own settings", { ...auto, ...settings(exited(1)) }, { tests: "fail", approval: "wait" }],
+  ["the same, approved", settings(exited(1)), {}],
   ["auto mode, high risk", { ...auto, review: { risk: { tier: "high" } } }, { approval: "wait" }],
   ["auto mode, danger", { ...auto, review: { danger: [{ reason: "CI", paths: [] }] } }, { approval: "wait" }],
 ])("%s", (_name, { check = {}, review = {}, retest, ...facts }, expected) => {

@@ -6,6 +6,7 @@ import type { Outcome, ReviewRecord } from "../../core/record.ts";
 import { count } from "../../core/text.ts";
 import { readChange } from "../../repo/change.ts";
 import { mask } from "../../repo/secrets.ts";
+import { readTestChanges } from "../../repo/test-changes.ts";
 import { commitFiles } from "../../repo/tree.ts";
 import { withWorkspaceOnDemand } from "../../repo/workspace.ts";
 import { runRules } from "../../rules/rules.ts";
@@ -79,7 +80,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     error: problems.slice(0, 3).join(" ") || null,
     risk: scope.risk,
     fullDepth: scope.fullDepth,
-    danger: findDanger(changed, config),
+    danger: findDanger(changed, await readTestChanges(changed, trees), config),
     ...opinion,
     findings: shown.sort(worstFirst),
     files: accountForFiles(scope, unread, reused),

@@ -1,0 +1,58 @@
+import type { Reason } from "./facts.ts";
+import { RETRY } from "./progress.ts";
+import { type CheckRecord, type CommandRun, describeRun, failedCommands, passed, succeeded } from "./record.ts";
+import { count, listSome } from "./text.ts";
+
+export function runReason(run: CommandRun): Reason {
+  const { blocking, flaky, failedTests = [], coverage, unmet } = run;
+  const names = failedTests.length > 0 && !unmet ? `: ${listSome(failedTests, 3)}` : "";
+  const notes = [
+    flaky ? `, but only on a retry, so it is flaky${names}` : names,
+    coverage && !unmet ? `, and ran ${coverage.covered} of ${count(coverage.total, "changed line")}` : "",
+    blocking ? "" : " (does not block)",
+  ];
+  return { state: succeeded(run) ? "pass" : blocking ? "fail" : "skip", text: describeRun(run) + notes.join("") };
+}
+
+export function proofReason({ proof }: CheckRecord): Reason[] {
+  const lead = { proved: "Proved.", unproved: "Not proved.", "nothing to test": "Nothing to test." };
+  if (proof.state === "not tried") return [];
+  return [{ state: proof.state === "proved" ? "pass" : "skip", text: `${lead[proof.state]} ${proof.reason}` }];
+}
+
+/** A change's own settings for the checks count only once `isApproved`. */
+export function describeCheck(check: CheckRecord, where: string, remedy: string, isApproved: boolean): Reason {
+  const children = [...check.commands.map(runReason), ...proofReason(check)];
+  if (check.status === "complete" && failedCommands(check.commands).length > 0) {
+    return { state: "fail", text: `Tests failed ${where}.`, children, remedy, command: RETRY };
+  }
+  if (!passed(check)) {
+    const why = check.error ?? "No check blocks, so none can prove anything.";
+    return { state: "fail", text: `Tests could not run ${where}. ${why}`, children, command: RETRY };
+  }
+  const { paths, failures } = check.settings;
+  const theirs = listSome(paths, 3);
+  if (failures.length > 0 && !isApproved) {
+    return {
+      state: "fail",
+      text: `Tests failed ${where} with the base's ${theirs}. They pass only with the change's own.`,
+      remedy: "Push a fix, or have a writer approve the new settings.",
+      children: failures.map(runReason),
+    };
+  }
+  const caveats = [
+    !check.sandboxed && ", with no sandbox",
+    failures.length > 0 && `, only with the change's ${theirs}`,
+  ];
+  return { state: "pass", text: `Tests passed ${where}${caveats.filter(Boolean).join("")}.`, children };
+}
+
+/** What a check's record adds to the danger list. */
+export function dangerIn(check: CheckRecord): string[] {
+  const { proof, settings } = check;
+  const isWanting = passed(check) && proof.state !== "proved" && proof.state !== "nothing to test";
+  return [
+    ...(settings.paths.length > 0 ? [`how the checks run: ${listSome(settings.paths, 3)}`] : []),
+    ...(isWanting ? [`changed behaviour with no test proof. ${proof.reason}`] : []),
+  ];
+}

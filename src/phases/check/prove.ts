@@ -1,0 +1,134 @@
+import { belongsToTests } from "../../core/paths.ts";
+import { notTried, type Proof, type ProvedTest } from "../../core/proof.ts";
+import { failedCommands } from "../../core/record.ts";
+import { type ChangedTest, failsInNewTest, namesTest, standingOf, type Trial } from "../../core/standing.ts";
+import type { TestChange } from "../../core/test-change.ts";
+import { clip, count, listSome } from "../../core/text.ts";
+import { readChange } from "../../repo/change.ts";
+import type { Repo } from "../../repo/git.ts";
+import { type Overlay, overlay } from "../../repo/overlay.ts";
+import { mask } from "../../repo/secrets.ts";
+import { readTestChanges } from "../../repo/test-changes.ts";
+import { commitFiles } from "../../repo/tree.ts";
+import type { Workspace } from "../../repo/workspace.ts";
+import { type CheckRun, runOnce } from "./run-checks.ts";
+import { planTrials } from "./trials.ts";
+
+interface Claim {
+  repo: Repo;
+  base: string;
+  head: string;
+  /** What `runChecks` gave on `head`. */
+  runs: CheckRun[];
+  log(line: string): void;
+}
+
+/**
+ * Finds out whether the change's tests fail without its code, in one to three more runs of the test commands.
+ * It drops the worktree's uncommitted edits, and leaves it at `head`.
+ */
+export async function proveTests(workspace: Workspace, { repo, base, head, runs, log }: Claim): Promise<Proof> {
+  if (failedCommands(runs).length > 0) return notTried("The checks must pass first.");
+  const trees = { base: commitFiles(repo, base), head: commitFiles(repo, head) };
+  const changed = await readChange(repo, base, head);
+  const trials = await planTrials(changed, base, trees);
+  if (trials.oldCode.size === 0)
+    return { state: "nothing to test", reason: "The change touches only docs, tests or settings.", tests: [] };
+  const tests = changedTests(await readTestChanges(changed, trees));
+  if (tests.length === 0)
+    return unproved("Code changed and no test did. The old tests pass, which cannot show that it is a pure refactor.");
+
+  // Tests may run what a build made, so it is made again each time. Only the tests' own failure counts.
+  const checks = workspace.project.checks.filter(({ kind, blocking }) => blocking && /^(test|build)$/.test(kind));
+  const ofTests = (all: CheckRun[]) =>
+    all.filter((run) =>
+      checks.some(({ kind, command, dir }) => kind === "test" && command === run.command && dir === run.dir),
+    );
+  if (ofTests(runs).length === 0) return unproved("No blocking check is of the kind test.");
+  const flaky = tests.filter((test) => runs.some((run) => run.flaky && namesTest(run.failedTests ?? [], test)));
+  if (flaky.length > 0) return unproved(`${await titles(flaky)} passed only on a retry, so a failure shows nothing.`);
+
+  const tryOn = async (what: string, files: Overlay): Promise<Trial> => {
+    log(`proof: ${what}`);
+    await workspace.checkout(await overlay(repo, head, files));
+    const ran: CheckRun[] = [];
+    for (const check of checks) ran.push(await runOnce(workspace, check));
+    return asTrial(ofTests(ran));
+  };
+  try {
+    const observedOnBase = await tryOn("the change's tests on the base's code", trials.oldCode);
+    const oldCode = withNewModules(observedOnBase, tests);
+    const needsControl = oldCode.red && !failsInNewTest(oldCode, tests);
+    const untouched = needsControl ? await tryOn("the base's own tests", trials.untouched) : undefined;
+    const addsNames = !trials.onlyEditsBodies;
+    const needsEmptying = oldCode.red && addsNames && trials.emptied.size > 0;
+    const emptied = needsEmptying ? await tryOn("the changed functions, emptied", trials.emptied) : undefined;
+    const seen = { head: asTrial(ofTests(runs)), oldCode, untouched, emptied, addsNames };
+    const judged = await Promise.all(
+      tests.map(async (test) => ({
+        path: test.path,
+        name: clip(await mask(test.name), 200),
+        standing: standingOf(test, tests, seen),
+      })),
+    );
+    return conclude(judged);
+  } finally {
+    await workspace.checkout(head);
+  }
+}
+
+/** Where only data or helpers changed, those files stand for the tests that use them. */
+function changedTests(changes: TestChange[]): ChangedTest[] {
+  const present = changes.filter(({ file }) => file.status !== "deleted");
+  const named = present.some(({ tests }) => tests.length > 0);
+  return present.flatMap(({ file, tests }) =>
+    (named ? tests : [{ name: "", isNew: false, asserts: false }]).map((test) => ({
+      ...test,
+      path: file.path,
+      inNewFile: file.status === "added",
+    })),
+  );
+}
+
+function asTrial(runs: CheckRun[]): Trial {
+  return {
+    red: runs.some(
+      ({ exitCode, results }) => exitCode !== 0 || (results.passed.length > 0 && results.failed.length > 0),
+    ),
+    failed: runs.flatMap(({ results }) => results.failed),
+    // One runner's list says nothing of a test that another runs.
+    passed: runs.every(({ results }) => results.passed.length > 0) ? runs.flatMap(({ results }) => results.passed) : [],
+    ended: runs.some(({ results }) => results.ended),
+  };
+}
+
+/** Tests inside a new source file cannot be taken to the base, where their module does not exist. */
+function withNewModules(trial: Trial, tests: ChangedTest[]): Trial {
+  const missing = tests.filter(({ path, inNewFile }) => inNewFile && !belongsToTests(path)).map(({ path }) => path);
+  return missing.length > 0 ? { ...trial, red: true, failed: [...trial.failed, ...missing] } : trial;
+}
+
+const unproved = (reason: string, tests: ProvedTest[] = []): Proof => ({ state: "unproved", reason, tests });
+
+const label = ({ path, name }: Pick<ProvedTest, "path" | "name">) => (name ? `"${name}"` : path);
+const titles = (tests: ChangedTest[]) => mask(listSome(tests.map(label), 3));
+
+function conclude(tests: ProvedTest[]): Proof {
+  const having = (...standings: ProvedTest["standing"][]) => tests.filter((test) => standings.includes(test.standing));
+  const list = (some: ProvedTest[]) => listSome(some.map(label), 3);
+  const [proved, notRun, hollow] = [having("proved", "with its file"), having("did not run"), having("cannot fail")];
+  if (notRun.length > 0) return unproved(`The run on the head ended without a pass for ${list(notRun)}.`, tests);
+  if (proved.length > 0) {
+    const files = listSome([...new Set(proved.map(({ path }) => path))], 3);
+    const reason = `${count(proved.length, "test")} in ${files} failed on the base and passed on the head.`;
+    return { state: "proved", reason, tests };
+  }
+  if (hollow.length > 0)
+    return unproved(
+      `A test that cannot fail proves nothing: ${list(hollow)} checks no result of the changed code.`,
+      tests,
+    );
+  if (having("unknown").length > 0)
+    return unproved("The base fails its tests anyway, and no failure there is shown to be a new test's.", tests);
+  return unproved("The change's tests pass on the base too, so they do not show what it changes.", tests);
+}

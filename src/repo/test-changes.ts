@@ -1,0 +1,54 @@
+import { hasAssertion } from "../core/assertions.ts";
+import { type ChangedFile, linesOf } from "../core/diff.ts";
+import { belongsToTests } from "../core/paths.ts";
+import type { TestChange } from "../core/test-change.ts";
+import { readTestFile, splitInlineTests, type TestFile } from "./test-cases.ts";
+import type { Tree } from "./tree.ts";
+
+export type Sides = Record<"base" | "head", Tree>;
+
+/** One entry for each changed file whose tests, or whose data for tests, differ. */
+export async function readTestChanges(changed: ChangedFile[], trees: Sides): Promise<TestChange[]> {
+  const files = changed.filter(({ path, oldPath }) =>
+    [path, oldPath].some((name) => belongsToTests(name) || name.endsWith(".rs")),
+  );
+  const [before, after] = await Promise.all([
+    trees.base.readMany(files.map(({ oldPath }) => oldPath)),
+    trees.head.readMany(files.map(({ path }) => path)),
+  ]);
+  const testsIn = async (path: string, text = "") =>
+    belongsToTests(path) ? text : (await splitInlineTests(path, text)).tests;
+  const changes: TestChange[] = [];
+  for (const file of files) {
+    const [old, current] = [
+      await testsIn(file.oldPath, before.get(file.oldPath)),
+      await testsIn(file.path, after.get(file.path)),
+    ];
+    const isInline = !belongsToTests(file.path) && !belongsToTests(file.oldPath);
+    if (isInline && old === current) continue;
+    const { tests, isIntact } = await compare(file, old, current);
+    const hadTests = isInline ? old !== "" : file.status !== "added";
+    changes.push({ file, tests, edited: hadTests && !(isIntact && file.status === "modified" && !file.modeChange) });
+  }
+  return changes;
+}
+
+async function compare(file: ChangedFile, old: string, current: string) {
+  const before = await readTestFile(file.oldPath, old);
+  const after = await readTestFile(file.path, current, before && { ...before, text: old });
+  if (!before || !after || file.opaque) {
+    const asserts = hasAssertion(linesOf(file, "+").reduce((text, line) => `${text}\n${line.text}`, ""));
+    return { tests: asserts ? [{ name: "", isNew: file.status === "added", asserts }] : [], isIntact: false };
+  }
+  const unchanged = new Set(before.cases.map(({ text }) => text));
+  const keepsImports = before.imports.every((words) =>
+    after.imports.some((others) => words.every((word) => others.includes(word))),
+  );
+  const rebinds = ({ bound }: TestFile) => bound.length - new Set(bound).size;
+  return {
+    tests: after.cases
+      .filter(({ text }) => !unchanged.has(text))
+      .map(({ name, asserts }) => ({ name, asserts, isNew: !before.titles.has(name) })),
+    isIntact: old !== "" && keepsImports && rebinds(after) <= rebinds(before) && before.tokens === after.tokens,
+  };
+}
