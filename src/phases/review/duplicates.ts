@@ -62,7 +62,8 @@ function isSameOnSameLines(a: Raised, b: Raised): boolean {
 function isSameElsewhere(a: Raised, b: Raised): boolean {
   if (a.seats.length === 0 || (a.fresh === b.fresh && a.seats.some((seat) => b.seats.includes(seat)))) return false;
   const { shared, share } = likeness(a.finding, b.finding);
-  return shared >= 12 && share > 0.5;
+  const isNear = a.finding.path === b.finding.path && Math.abs(a.finding.line - b.finding.line) <= 20;
+  return isNear ? shared >= 8 && share > 0.35 : shared >= 12 && share > 0.5;
 }
 
 /** How many words two findings share, and what part of the shorter one that is. */

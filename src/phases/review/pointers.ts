@@ -39,18 +39,20 @@ export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointer
   const names = [...new Set([...defined, ...called])];
   const uses = new Map<string, Hit[]>();
   const definitions = new Map<string, Hit[]>();
+  const added = new Set(
+    pieces.flatMap(({ file, lines }) =>
+      lines.filter(({ sign }) => sign === "+").map(({ line }) => `${file.path}:${line}`),
+    ),
+  );
+  const isAdded = ({ path, line }: Hit) => added.has(`${path}:${line}`);
 
   for (let start = 0; start < names.length; start += NAMES_PER_SEARCH) {
     const batch = new Set(names.slice(start, start + NAMES_PER_SEARCH));
     // Pointers only save a reviewer some turns, so a search that is too slow must not fail the review.
     for (const hit of await grepNames(head, [...batch]).catch(() => [])) {
-      for (const name of new Set(
-        IMPORT.test(hit.text)
-          ? []
-          : hit.text.match(/[\w$]+[?!]?|[\w$]+/g)?.flatMap((word) => [word, word.replace(/[?!]$/, "")]),
-      )) {
+      for (const name of IMPORT.test(hit.text) ? [] : wordsIn(hit.text)) {
         if (!batch.has(name)) continue;
-        if (defined.has(name)) addTo(uses, name, hit);
+        if (defined.has(name) && !isAdded(hit)) addTo(uses, name, hit);
         if (called.has(name) && !isTest(hit.path) && mayDefine(hit, name)) addTo(definitions, name, hit);
       }
     }
@@ -64,22 +66,19 @@ export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointer
   }
   for (const [name, hits] of definitions) if (hits.length > MAX_DEFINITIONS) definitions.delete(name);
 
-  const added = new Set(
-    pieces.flatMap(({ file, lines }) =>
-      lines.filter(({ sign }) => sign === "+").map(({ line }) => `${file.path}:${line}`),
-    ),
-  );
   const found = { uses, definitions };
-  // A changed line is reviewed as a piece of its own, so it does not unsettle the pieces that it refers to.
-  const settled = (piece: Piece) =>
-    hitsFor(found, piece)
-      .flatMap(({ hits }) => hits)
-      .filter(({ path, line }) => !added.has(`${path}:${line}`));
+  // A changed line is reviewed as a piece of its own, so it does not unsettle the pieces that call it.
+  const settled = (piece: Piece) => hitsFor(found, piece).flatMap(({ hits }) => hits.filter((hit) => !isAdded(hit)));
   return {
     ...found,
     surroundings: (piece) =>
       digest([piece.around.map(({ text }) => text), settled(piece).map(({ path, text }) => path + text)]).slice(0, 12),
   };
+}
+
+/** Ruby's names may end in a mark, which in other languages is an operator. */
+function wordsIn(line: string): Set<string> {
+  return new Set(line.match(/[\w$]+[?!]?/g)?.flatMap((word) => [word, word.replace(/[?!]$/, "")]));
 }
 
 function hitsFor({ uses, definitions }: Omit<Pointers, "surroundings">, { file, defines, calls }: Piece) {
@@ -96,8 +95,12 @@ function hitsFor({ uses, definitions }: Omit<Pointers, "surroundings">, { file, 
       .sort((a, b) => b.near - a.near)
       .map(({ hit }) => hit);
   return [
-    ...defines.map((name) => ({ title: `${name} also appears at`, hits: nearestFirst(uses.get(name) ?? []) })),
-    ...calls.map((name) => ({ title: `${name} is defined at`, hits: callees(name) })),
+    ...defines.map((name) => ({
+      title: `${name} also appears at`,
+      weight: 1,
+      hits: nearestFirst(uses.get(name) ?? []),
+    })),
+    ...calls.map((name) => ({ title: `${name} is defined at`, weight: 4, hits: callees(name) })),
   ];
 }
 
@@ -108,14 +111,14 @@ export function renderPointers(
   isShown: (hit: Hit) => boolean,
   room: number,
 ): string {
-  const all = pieces.flatMap((piece) => hitsFor(pointers, piece));
-  const groups = [...new Map(all.map(({ title, hits }) => [title, hits.filter((hit) => !isShown(hit))]))].filter(
-    ([, hits]) => hits.length > 0,
-  );
+  const all = new Map(pieces.flatMap((piece) => hitsFor(pointers, piece)).map((group) => [group.title, group]));
+  const groups = [...all.values()]
+    .map((group) => ({ ...group, hits: group.hits.filter((hit) => !isShown(hit)) }))
+    .filter(({ hits }) => hits.length > 0);
   const each = Math.min(12, Math.max(3, Math.floor(room / 100 / groups.length)));
   let text = "";
-  // Rare names first: their hits are the surest to mean the same thing.
-  for (const [title, hits] of groups.sort(([, a], [, b]) => a.length - b.length)) {
+  // Rare names first, since their hits are the surest to mean the same thing, and callers before callees.
+  for (const { title, hits } of groups.sort((a, b) => a.hits.length * a.weight - b.hits.length * b.weight)) {
     const rows = hits
       .slice(0, each)
       .map(

@@ -71,12 +71,14 @@ export async function reproduce(
 
 /** Enough to import the code and run a file without looking anything up. */
 async function describeLayout(head: Tree, { project }: Workspace): Promise<string> {
-  const manifests = await head.readMany(["package.json", "go.mod"]);
-  const entries = [...manifests].flatMap(([name, text]) =>
-    (text.match(/^( {0,4}|\t)("(name|type|main|module)":|module ).*/gm) ?? [])
-      .slice(0, 4)
-      .map((line) => `${name}: ${line.trim()}`),
-  );
+  const texts = await head.readMany(["package.json", "go.mod"]);
+  // Top-level keys are those at the file's first indentation.
+  const manifest = texts.get("package.json") ?? "";
+  const keys = new RegExp(`^${/^[ \t]+/m.exec(manifest)?.[0] ?? ""}"(name|type|main|module)":.*`, "gm");
+  const entries = [
+    ...(manifest.match(keys) ?? []).map((line) => `package.json: ${line.trim()}`),
+    ...(texts.get("go.mod")?.match(/^module .*/m) ?? []),
+  ];
   const tests = (await head.list()).filter((path) => isTest(path)).slice(0, 3);
   return [
     ...entries,
