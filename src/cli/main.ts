@@ -56,7 +56,12 @@ program
 program
   .command("run")
   .description("plan, build, check and review a task, on a new local branch")
-  .argument("<task>", "what to do")
+  .argument("[task]", "what to do")
+  .option("--plan-only", "write the plan to a file that you can edit, and stop")
+  .addOption(new Option("--output <file>", "where to write that plan").implies({ planOnly: true }))
+  .addOption(new Option("--plan <file>", "build exactly this plan").conflicts(["planOnly", "output", "feedback"]))
+  .option("--feedback <text>", "answer the plan's questions, or ask for a change to it")
+  .addOption(new Option("--fresh", "start over, though this task has an unfinished run").conflicts("feedback"))
   .option("--base <ref>", "the commit to start from", "HEAD")
   .addOption(options.model())
   .addOption(options.config())
@@ -64,6 +69,12 @@ program
   .action(async (task, flags) => {
     process.exitCode = await (await import("./run.ts")).run(task, flags);
   });
+
+program
+  .command("runs")
+  .description("list local runs and reviews, with each phase's outcome, time and cost")
+  .addOption(new Option("--format <format>").choices(["text", "json"]).default("text"))
+  .action(async (flags) => (await import("./runs.ts")).runs(flags));
 
 program
   .command("why")

@@ -1,20 +1,19 @@
-import { appendFile, mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { appendFile, mkdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { type Note, noteSchema } from "../core/note.ts";
-import { commonGitDir } from "../repo/commits.ts";
 import type { Repo } from "../repo/git.ts";
+import { storePath, writeWhole } from "./store.ts";
 
 const MAX_CHARACTERS = 4_000_000;
 
 /** The notes of this repository's reviews, a line each. They only save work, so a damaged line is passed over. */
 export async function openNotes(repo: Repo): Promise<{ notes: Note[]; keep(note: Note): Promise<void> }> {
-  const file = path.join(await commonGitDir(repo), "pullproof", "notes.jsonl");
+  const file = await storePath(repo, "notes.jsonl");
   await mkdir(path.dirname(file), { recursive: true });
   let text = await readFile(file, "utf8").catch(() => "");
   if (text.length > MAX_CHARACTERS) {
     text = text.slice(-MAX_CHARACTERS / 2);
-    await writeFile(`${file}.${process.pid}`, text);
-    await rename(`${file}.${process.pid}`, file);
+    writeWhole(file, text);
   }
   // The line break comes first, so that a line cut short by a kill spoils no other.
   return { notes: text.split("\n").flatMap(parseNote), keep: (note) => appendFile(file, `\n${JSON.stringify(note)}`) };

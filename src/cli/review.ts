@@ -19,6 +19,7 @@ import { printable, reviewText } from "../report/terminal.ts";
 import { EXIT } from "./exit.ts";
 import { type Local, log, openLocal } from "./local.ts";
 import { openNotes } from "./notes.ts";
+import { performReview } from "./perform.ts";
 import { saveRecord } from "./store.ts";
 
 const formats = {
@@ -67,22 +68,14 @@ export async function review(given: Flags): Promise<number> {
     intent: pull?.intent ?? change.intent,
   };
   const cap = phaseCap(config, "review");
-  const context = createContext({
-    repo,
-    config,
-    cap,
-    sandbox: flags.sandbox,
-    chosen: flags.model,
-    installed: repo,
-    keep,
-    log,
-  });
+  const options = { repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, installed: repo, keep, log };
   if (flags.estimate) {
-    const estimate = await estimateReview(inputs, context);
+    const estimate = await estimateReview(inputs, createContext(options));
     console.log(flags.format === "json" ? JSON.stringify(estimate, null, 2) : estimateText(estimate));
     return EXIT.passed;
   }
-  const record = await runPhase(firstJob("local", inputs, config), context);
+  const job = firstJob("local", inputs, config);
+  const record = flags.models ? await performReview(job, options) : await runPhase(job, createContext(options));
 
   const text = `${formats[flags.format](record)}\n`;
   if (output) await writeFile(output, text).catch(explainOutputFault);

@@ -1,19 +1,22 @@
-import { costOf, FREE, sumCosts } from "../core/cost.ts";
 import { type Decision, decide, type Step } from "../core/decide.ts";
 import { UserError } from "../core/errors.ts";
-import type { Facts } from "../core/facts.ts";
+import type { Facts, Task } from "../core/facts.ts";
+import { formatPlanFile } from "../core/plan-file.ts";
 import { digest, oneLine, shortId } from "../core/text.ts";
 import { findRoster } from "../models/roster.ts";
-import { createContext } from "../phases/context.ts";
-import { runPhase } from "../phases/run.ts";
 import { requireSandbox } from "../repo/bubblewrap.ts";
 import { findCommit } from "../repo/commits.ts";
 import { git, type Repo } from "../repo/git.ts";
+import { maskAlso } from "../repo/secrets.ts";
 import { gateText, printable, reasonsText, recordText } from "../report/terminal.ts";
 import { describeCost } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
-import { log, openLocal } from "./local.ts";
+import { type Journal, saveJournal, spentIn } from "./journal.ts";
+import { type Local, log, openLocal } from "./local.ts";
 import { openNotes } from "./notes.ts";
+import { perform } from "./perform.ts";
+import { readPlanFile, requireFreePath, writePlanFile } from "./plan-file.ts";
+import { openRun, readFacts } from "./resume.ts";
 import { saveRecord } from "./store.ts";
 
 interface Flags {
@@ -21,74 +24,101 @@ interface Flags {
   model?: string[];
   config?: string;
   sandbox: boolean;
+  planOnly?: boolean;
+  output?: string;
+  plan?: string;
+  feedback?: string;
+  fresh?: boolean;
+}
+
+interface Run extends Local {
+  flags: Flags;
+  task: Task;
+  journal: Journal;
 }
 
 /** Drives the same `decide` and phases as the controller, with a local branch in place of a pull request. */
-export async function run(text: string, flags: Flags): Promise<number> {
-  const [title = "", ...body] = text.trim().split(/\r?\n/);
+export async function run(words: string | undefined, flags: Flags): Promise<number> {
+  if (words !== undefined && flags.plan !== undefined) throw new UserError("Give a task or --plan, not both.");
+  const file = flags.plan === undefined ? undefined : await readPlanFile(flags.plan);
+  const request = (file?.request ?? words ?? "").trim();
+  const [title = "", ...body] = request.split(/\r?\n/);
   if (!title) throw new UserError('Say what to do, as in: pullproof run "Add a --quiet flag".');
+  if (flags.output !== undefined) await requireFreePath(flags.output);
   const local = await openLocal(flags);
   const { repo, baseTip: start, config } = local;
   findRoster(config, flags.model);
+  maskAlso(config.mask);
   if (flags.sandbox) await requireSandbox();
   else log("Running the project's code with no sandbox.");
   if (flags.base === "HEAD" && (await git(repo, ["status", "--porcelain"])))
     log("Starting from HEAD, without your uncommitted changes.");
 
-  const branch = await freeBranchName(repo, title);
-  const task = { title, body: body.join("\n").trim(), textHash: digest(text), start, branch, remote: false };
-  const facts: Facts = { subject: "local", config, task, attempts: [], commands: [], spentToday: FREE };
-
-  async function apply(step: Step): Promise<void> {
-    if (step.kind === "commit") {
-      await git(repo, ["update-ref", `refs/heads/${branch}`, step.build.head, facts.change?.head ?? ""]);
-      log(`commit: ${shortId(step.build.head)} on ${branch}`);
-      facts.change = { head: step.build.head, mergeBase: start, baseTip: start };
-    } else if (step.kind === "run") {
-      log(`${step.job.phase}: started`);
-      const { notes, keep } = await openNotes(repo);
-      const record = await runPhase(
-        step.job.phase === "review" ? { ...step.job, notes } : step.job,
-        createContext({
-          repo,
-          config,
-          cap: step.cap,
-          sandbox: flags.sandbox,
-          chosen: flags.model,
-          installed: repo,
-          keep,
-          log,
-        }),
-      );
-      await saveRecord(local, record);
-      log(recordText(record));
-      facts.attempts.push({
-        phase: record.phase,
-        key: record.key,
-        state: "recorded",
-        record,
-        cost: costOf(record.spend),
-        retryMark: 0,
-      });
-    }
-  }
-
-  let decision = decide(facts);
-  for (; decision.steps.length > 0; decision = decide(facts)) await Promise.all(decision.steps.map(apply));
+  const text = { title, body: body.join("\n").trim(), textHash: digest(request) };
+  const task = { ...text, given: file?.plan, start, branch: slug(title), remote: false };
+  const journal = await openRun(repo, task, flags);
+  const decision = await drive({ ...local, flags, task, journal });
+  const outcome = outcomeOf(decision, flags);
+  saveJournal({ ...journal, outcome });
 
   const { gate, holds } = decision;
-  console.log(gate ? gateText(gate, holds) : reasonsText(holds));
-  console.log(`Spent ${describeCost(sumCosts(facts.attempts.map(({ cost }) => cost)))}.`);
-  console.log(facts.change ? printable(`The work is on the branch ${branch}`) : "No branch was made.");
-  return exitCode(decision);
+  const plan = decision.plan?.plan;
+  if (plan && outcome === "planned") {
+    const written = await writePlanFile(repo, formatPlanFile(plan, request), task.branch, flags.output);
+    console.log(
+      printable(`The plan is in ${written}\nEdit it if you like, and build it with: pullproof run --plan <that file>`),
+    );
+  } else if (plan && outcome === "questions") {
+    const remedy = 'Run the same command with --feedback "<your answers>".';
+    const children = plan.questions.map((text) => ({ state: "wait" as const, text }));
+    console.log(reasonsText([{ state: "wait", text: "The plan has open questions.", remedy, children }]));
+  } else {
+    console.log(gate ? gateText(gate, holds) : reasonsText(holds));
+    if (outcome !== "passed") console.log("The same command tries again from here.");
+  }
+  console.log(`Spent ${describeCost(spentIn(journal.entries))}.`);
+  console.log(journal.branch ? printable(`The work is on the branch ${journal.branch}`) : "No branch was made.");
+  return EXIT[outcome === "planned" ? "passed" : outcome === "questions" ? "incomplete" : outcome];
 }
 
-function exitCode({ gate, check, review }: Decision): number {
-  if (gate?.state === "pass") return EXIT.passed;
-  return check?.status === "complete" && review?.status === "complete" ? EXIT.blocked : EXIT.incomplete;
+async function drive(run: Run): Promise<Decision> {
+  for (;;) {
+    const facts = await readFacts(run, run.task, run.journal);
+    const decision = decide(facts);
+    const steps = decision.steps.filter(
+      (step) => !run.flags.planOnly || (step.kind === "run" && step.job.phase === "plan"),
+    );
+    if (steps.length === 0) return decision;
+    await Promise.all(steps.map((step) => apply(run, facts, step)));
+  }
 }
 
-async function freeBranchName(repo: Repo, title: string): Promise<string> {
+async function apply(run: Run, { change }: Facts, step: Step): Promise<void> {
+  const { repo, config, flags, task, journal } = run;
+  if (step.kind === "commit") {
+    if (!change) journal.branch = await freeBranchName(repo, task.branch);
+    saveJournal(journal);
+    await git(repo, ["update-ref", `refs/heads/${journal.branch}`, step.build.head, change?.head ?? ""]);
+    log(`commit: ${shortId(step.build.head)} on ${journal.branch}`);
+  } else if (step.kind === "run") {
+    const { job, cap } = step;
+    log(`${job.phase}: started`);
+    const { notes, keep } = await openNotes(repo);
+    const options = { repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, installed: repo, keep, log };
+    const record = await perform(journal, job.phase === "review" ? { ...job, notes } : job, options);
+    await saveRecord(run, record);
+    log(recordText(record));
+  }
+}
+
+function outcomeOf({ plan: planned, gate, check, review }: Decision, { planOnly }: Flags) {
+  if (planned?.plan?.questions.length) return "questions";
+  if (planned?.plan && planOnly) return "planned";
+  if (gate?.state === "pass") return "passed";
+  return check?.status === "complete" && review?.status === "complete" ? "blocked" : "incomplete";
+}
+
+function slug(title: string): string {
   const words = oneLine(
     title
       .normalize("NFKD")
@@ -96,9 +126,12 @@ async function freeBranchName(repo: Repo, title: string): Promise<string> {
       .replace(/\p{M}/gu, "")
       .replace(/[^a-z0-9]+/g, " "),
   ).split(" ");
+  return words.slice(0, 6).join("-").slice(0, 50) || "task";
+}
+
+async function freeBranchName(repo: Repo, slug: string): Promise<string> {
   // Git cannot keep a branch and a folder of branches under one name.
-  const prefix = (await findCommit(repo, "refs/heads/pullproof")) ? "pullproof-" : "pullproof/";
-  const name = `${prefix}${words.slice(0, 6).join("-").slice(0, 50) || "task"}`;
+  const name = `${(await findCommit(repo, "refs/heads/pullproof")) ? "pullproof-" : "pullproof/"}${slug}`;
   for (let number = 1; ; number++) {
     const candidate = number === 1 ? name : `${name}-${number}`;
     if (!(await findCommit(repo, `refs/heads/${candidate}`))) return candidate;

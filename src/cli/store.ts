@@ -1,35 +1,66 @@
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
+import type { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { type Phase, type PhaseRecord, type RecordOf, recordSchema } from "../core/record.ts";
 import { digest } from "../core/text.ts";
 import { commonGitDir } from "../repo/commits.ts";
+import type { Repo } from "../repo/git.ts";
 import type { Local } from "./local.ts";
 
 type Address = Pick<PhaseRecord, "phase" | "base" | "head">;
 
-/** A record made under one config is no evidence under another, which may ask for more. */
-async function fileFor({ repo, config }: Local, { phase, base, head }: Address): Promise<string> {
-  return path.join(await commonGitDir(repo), "pullproof", "records", `${phase}-${base}-${head}-${digest(config)}.json`);
+const KEPT_DAYS = 30;
+
+export function isExpired(time: number): boolean {
+  return Date.now() - time > KEPT_DAYS * 86_400_000;
 }
 
-/** Keeps the newest record of each phase for each pair of commits, in the git directory. */
+export async function storePath(repo: Repo, ...names: string[]): Promise<string> {
+  return path.join(await commonGitDir(repo), "pullproof", ...names);
+}
+
+/** A kill leaves the old text or the new. It blocks, so that two writes cannot pass each other. */
+export function writeWhole(file: string, text: string): void {
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(`${file}.${process.pid}`, text);
+  renameSync(`${file}.${process.pid}`, file);
+}
+
+/** Undefined if there is no such file. */
+export async function readStored<Value>(file: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
+  const text = await readFile(file, "utf8").catch(() => undefined);
+  try {
+    return text === undefined ? undefined : schema.parse(JSON.parse(text));
+  } catch (cause) {
+    throw new UserError(`${file} is damaged, or a newer Pullproof wrote it. Upgrade, or delete the file.`, { cause });
+  }
+}
+
+export function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch(() => []);
+}
+
+/** A record made under one config is no evidence under another, which may ask for more. */
+function fileFor({ repo, config }: Local, { phase, base, head }: Address): Promise<string> {
+  return storePath(repo, "records", `${phase}-${base}-${head}-${digest(config)}.json`);
+}
+
+/** Keeps the newest record of each phase for each pair of commits, in the git directory, and drops expired ones. */
 export async function saveRecord(local: Local, record: PhaseRecord): Promise<void> {
   const file = await fileFor(local, record);
-  await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(`${file}.${process.pid}`, JSON.stringify(record));
-  await rename(`${file}.${process.pid}`, file);
+  writeWhole(file, JSON.stringify(record));
+  const folder = path.dirname(file);
+  for (const other of (await namesIn(folder)).map((name) => path.join(folder, name))) {
+    const stats = await stat(other).catch(() => undefined);
+    if (stats && isExpired(stats.mtimeMs)) await rm(other, { force: true });
+  }
 }
 
 export async function loadRecord<P extends Phase>(
   local: Local,
   address: Address & { phase: P },
 ): Promise<RecordOf<P> | undefined> {
-  const file = await fileFor(local, address);
-  const text = await readFile(file, "utf8").catch(() => undefined);
-  try {
-    return text === undefined ? undefined : (recordSchema.parse(JSON.parse(text)) as RecordOf<P>);
-  } catch (cause) {
-    throw new UserError(`${file} is damaged, or a newer Pullproof wrote it. Upgrade, or delete the file.`, { cause });
-  }
+  return (await readStored(await fileFor(local, address), recordSchema)) as RecordOf<P> | undefined;
 }

@@ -9,6 +9,8 @@ export interface Cost {
 
 export const FREE: Cost = { usd: 0, tokens: 0 };
 
+export const NO_SPEND: Spend = { requests: 0, inputTokens: 0, outputTokens: 0, usd: 0, unpricedTokens: 0 };
+
 export function sumCosts(costs: Cost[]): Cost {
   return costs.reduce((sum, cost) => ({ usd: sum.usd + cost.usd, tokens: sum.tokens + cost.tokens }), FREE);
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { z } from "zod";
 import type { Plan } from "./plan.ts";
+import type { Mistake } from "./yaml.ts";
 
 const MAX_TASKS = 20;
 
@@ -8,10 +9,14 @@ const text = z.preprocess((value) => (typeof value === "number" ? String(value) 
 const optional = z.preprocess((value) => value || undefined, text.optional());
 const listOf = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (value ? [value].flat() : []), z.array(item)).optional();
+export const unknownKey = (known: string[]) => (issue: z.core.$ZodRawIssue) =>
+  issue.code === "unrecognized_keys"
+    ? `unknown key "${issue.keys.join('", "')}". The keys here are ${known.join(", ")}.`
+    : undefined;
 const entry = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.preprocess(
     (value) => (typeof value === "string" && "text" in shape ? { text: value } : value),
-    z.strictObject({ id: optional, ...shape }),
+    z.strictObject({ id: optional, ...shape }, { error: unknownKey(["id", ...Object.keys(shape)]) }),
   );
 
 /** A plan as a model or a person writes it. Ids, empty lists and links that can go only one way may be left out. */
@@ -61,16 +66,10 @@ function numbered<Item extends { id?: string }>(prefix: string, items: Item[] = 
   return items.map((item, index) => ({ ...item, id: item.id ?? `${prefix}${index + 1}` }));
 }
 
-export interface Flaw {
-  /** Where in the plan, as keys and indexes. */
-  path: PropertyKey[];
-  message: string;
-}
-
 /** Why a plan cannot be built. */
-export function planFlaws(plan: Plan): Flaw[] {
+export function planFlaws(plan: Plan): Mistake[] {
   const { requirements, criteria, tasks } = plan;
-  const flaws: Flaw[] = [];
+  const flaws: Mistake[] = [];
   const flaw = (message: string, ...path: PropertyKey[]) => flaws.push({ path, message });
   const refer = (to: "requirements" | "tasks", from: string, id: string, ...path: PropertyKey[]) => {
     const ids = plan[to].map((item) => item.id);

@@ -61,9 +61,11 @@ function allowance({ config, attempts, spentToday }: Facts, inputs: Inputs): Cos
     const remedy = "Raise budget.issueUsd (budget.issueTokens for a model with no known price).";
     return { state: "fail", text: `The budget for this change is spent, so the ${phase} cannot start.`, remedy };
   }
-  if (!fits(sumCosts([spentToday, cap]), limitOf(config, "daily"))) {
+  const leftToday = sumCosts([limitOf(config, "daily"), scale(spentToday, -1)]);
+  // Asking room for the whole cap would let a small daily budget start one phase a day.
+  if (!fits(scale(cap, 0.5), leftToday)) {
     const remedy = "It starts after midnight UTC, or when you raise budget.dailyUsd or budget.dailyTokens.";
     return { state: "wait", text: `Today's budget has no room for the ${phase}.`, remedy };
   }
-  return cap;
+  return lesser(cap, leftToday);
 }

@@ -13,7 +13,7 @@ export const trailerKeys = ["Why", "Decision", "Rejected", "Tested", "Lesson"] a
 export const shaSchema = z.string().regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/);
 const tally = z.number().min(0);
 
-const spendSchema = z.object({
+export const spendSchema = z.object({
   requests: tally,
   inputTokens: tally,
   outputTokens: tally,

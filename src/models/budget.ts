@@ -1,4 +1,4 @@
-import { type Cost, costOf, fits, sumCosts } from "../core/cost.ts";
+import { type Cost, costOf, fits, NO_SPEND, sumCosts } from "../core/cost.ts";
 import { ModelError } from "../core/errors.ts";
 import type { Spend } from "../core/record.ts";
 import type { Model } from "./model.ts";
@@ -14,10 +14,13 @@ export function estimateCost(model: Model, usage: Usage): Cost {
 
 /** One phase's allowance, shared by all its calls. */
 export class Budget {
-  readonly spend: Spend = { requests: 0, inputTokens: 0, outputTokens: 0, usd: 0, unpricedTokens: 0 };
+  readonly spend: Spend = { ...NO_SPEND };
   readonly #inFlight = new Map<Promise<unknown>, Cost>();
 
-  constructor(readonly cap: Cost) {}
+  constructor(
+    readonly cap: Cost,
+    private readonly onSpend?: (spend: Spend) => void,
+  ) {}
 
   /** Makes the call only if its worst case fits beside the worst cases of those under way. */
   async reserve<T>(model: Model, worstCase: Usage, call: () => Promise<T>): Promise<T> {
@@ -40,6 +43,7 @@ export class Budget {
     this.spend.outputTokens += usage.output;
     this.spend.usd += usd;
     this.spend.unpricedTokens += tokens;
+    this.onSpend?.(this.spend);
   }
 
   #refusal(model: Model, reserved: Cost): string {

@@ -9,6 +9,7 @@ import type { Model } from "./model.ts";
 import type { Reply } from "./request.ts";
 import { callInText, describeTools } from "./text-calls.ts";
 import type { Tool } from "./tool.ts";
+import { startTranscript } from "./transcript.ts";
 
 const MAX_MISSTEPS = 3;
 
@@ -33,6 +34,7 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
   const history = new History(await mask(conversation.system), await mask(conversation.prompt));
   const chain = [conversation.model, ...conversation.model.fallbacks];
   const failures: string[] = [];
+  const transcript = await startTranscript(conversation);
   let turnsLeft = maxTurns;
 
   /** Undefined when the turns run out. */
@@ -41,7 +43,9 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
       const mayContinue = turnsLeft > 1 && conversation.tools.length > 0;
       const reply = await callModel(model, budget, { history, tools, mayContinue });
       turnsLeft--;
+      await transcript?.replied(model, reply);
       const outcome = await answerReply(conversation, reply);
+      if (!("result" in outcome)) await transcript?.answered(outcome);
       missteps = "result" in outcome || outcome.some(({ misstep }) => !misstep) ? 0 : missteps + 1;
       if (missteps === 0) model.connection.health.worked();
       if ("result" in outcome) return outcome;
@@ -68,6 +72,7 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
       if (!(error instanceof ModelError) || error instanceof BudgetError) throw error;
       model.connection.health.failed(error);
       failures.push(error.message);
+      await transcript?.failed(error);
       const next = chain[index + 1];
       if (!next) break;
       model.connection.say(`${error.message} Falling back to ${next.name}.`);

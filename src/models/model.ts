@@ -8,6 +8,7 @@ import { listedContext } from "./prices.ts";
 import { type Api, type Env, locate } from "./providers.ts";
 import type { Setting } from "./settings.ts";
 import { Throttle } from "./throttle.ts";
+import type { Transcribe } from "./transcript.ts";
 
 export interface Model {
   /** `provider/id` */
@@ -38,10 +39,16 @@ interface Connection {
   refused: Set<Setting>;
   /** Logs a line once, however many conversations meet the same thing. */
   say(line: string): void;
+  transcribe?: Transcribe;
 }
 
 /** Gives the same model for the same name. It throws if the environment lacks the model's key or address. */
-export function modelOpener(details: ModelsConfig["details"], env: Env, log: (line: string) => void) {
+export function modelOpener(
+  details: ModelsConfig["details"],
+  env: Env,
+  log: (line: string) => void,
+  transcribe?: Transcribe,
+) {
   const timeoutSeconds = numberIn(env, "PULLPROOF_MODEL_TIMEOUT", "seconds", 300, 86_400);
   const concurrency = Math.ceil(numberIn(env, "PULLPROOF_MODEL_CONCURRENCY", "requests", 48, 1000));
   const limitOf = memoize(() => pLimit(concurrency));
@@ -68,6 +75,7 @@ export function modelOpener(details: ModelsConfig["details"], env: Env, log: (li
         health: new Health(),
         refused: new Set(),
         say,
+        transcribe,
       },
     };
   });

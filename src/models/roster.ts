@@ -5,6 +5,7 @@ import type { Tier } from "../core/record.ts";
 import { type Model, modelOpener } from "./model.ts";
 import { LINE_UPS, type Size, sizeFor } from "./presets.ts";
 import { type Env, isSetUp } from "./providers.ts";
+import type { Transcribe } from "./transcript.ts";
 
 export interface Roster {
   /** Avoids the families where it can. */
@@ -19,8 +20,9 @@ export function findRoster(
   chosen: string[] = [],
   env: Env = process.env,
   log: (line: string) => void = () => {},
+  transcribe?: Transcribe,
 ): Roster {
-  const open = modelOpener(config.details, env, log);
+  const open = modelOpener(config.details, env, log, transcribe);
   const listedFor = (role: Role) =>
     [chosen, [env.PULLPROOF_MODELS ?? ""], config[role], config.default].map(split).find(hasAny) ?? [];
   const keyed = Object.entries(LINE_UPS).filter(([provider]) => isSetUp(provider, env));

@@ -1,8 +1,10 @@
 import type { Config } from "../core/config.ts";
 import type { Cost } from "../core/cost.ts";
 import type { Note } from "../core/note.ts";
+import type { Spend } from "../core/record.ts";
 import { Budget } from "../models/budget.ts";
 import { findRoster, type Roster } from "../models/roster.ts";
+import type { Transcribe } from "../models/transcript.ts";
 import type { Installation } from "../repo/dependencies.ts";
 import type { Repo } from "../repo/git.ts";
 import { maskAlso } from "../repo/secrets.ts";
@@ -24,14 +26,18 @@ export interface Context {
   progress?: { load(key: string): Promise<string | undefined>; save(key: string, text: string): Promise<void> };
 }
 
-/** `chosen` holds the models named on the command line. */
-export function createContext({
-  cap,
-  chosen,
-  ...given
-}: Omit<Context, "budget" | "models"> & { cap: Cost; chosen?: string[] }): Context {
+export interface ContextOptions extends Omit<Context, "budget" | "models"> {
+  cap: Cost;
+  /** The models named on the command line. */
+  chosen?: string[];
+  /** Called after each request, with the phase's total. */
+  onSpend?(spend: Spend): void;
+  transcribe?: Transcribe;
+}
+
+export function createContext({ cap, chosen, onSpend, transcribe, ...given }: ContextOptions): Context {
   let roster: Roster | undefined;
-  const models = () => (roster ??= findRoster(given.config, chosen, process.env, given.log));
+  const models = () => (roster ??= findRoster(given.config, chosen, process.env, given.log, transcribe));
   maskAlso(given.config.mask);
-  return { ...given, budget: new Budget(cap), models };
+  return { ...given, budget: new Budget(cap, onSpend), models };
 }

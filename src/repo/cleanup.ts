@@ -21,8 +21,12 @@ export async function withCleanup<T>(cleanUp: () => void, use: () => Promise<T>)
   }
 }
 
+export function tempPrefix(pid: number): string {
+  return `pullproof-${pid}-`;
+}
+
 export async function withTempDir<T>(use: (dir: string) => Promise<T>): Promise<T> {
-  const dir = await mkdtemp(path.join(tmpdir(), "pullproof-"));
+  const dir = await mkdtemp(path.join(tmpdir(), tempPrefix(process.pid)));
   return withCleanup(
     () => removeFolder(dir),
     () => use(dir),

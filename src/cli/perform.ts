@@ -1,0 +1,96 @@
+import { appendFile, readFile } from "node:fs/promises";
+import path from "node:path";
+import { FREE, fits, lesser, limitOf, NO_SPEND, scale, sumCosts } from "../core/cost.ts";
+import type { Inputs, Job, ReviewInputs } from "../core/job.ts";
+import { type PhaseRecord, passed, type RecordOf, recordSchema, type Spend } from "../core/record.ts";
+import { shortId } from "../core/text.ts";
+import { type ContextOptions, createContext } from "../phases/context.ts";
+import { runPhase } from "../phases/run.ts";
+import { printable } from "../report/terminal.ts";
+import { describeCost } from "../report/words.ts";
+import {
+  type Entry,
+  type Journal,
+  listJournals,
+  saveJournal,
+  startJournal,
+  takenToday,
+  transcriptFile,
+} from "./journal.ts";
+import { readStored, writeWhole } from "./store.ts";
+
+/** Runs a phase within what is left of the day's budget, and saves its spend after each call. */
+export async function perform<I extends Inputs>(
+  journal: Journal,
+  job: Job<I>,
+  options: ContextOptions,
+): Promise<RecordOf<I["phase"]>> {
+  const started = new Date();
+  const entry: Entry = {
+    phase: job.phase,
+    key: job.key,
+    startedAt: started.toISOString(),
+    retryMark: journal.retries,
+    cap: options.cap,
+    spend: NO_SPEND,
+    durationMs: 0,
+    outcome: "running",
+  };
+  function update(changes: Partial<Entry>): void {
+    Object.assign(entry, changes, { durationMs: Date.now() - started.getTime() });
+    saveJournal(journal);
+  }
+  journal.entries.push(entry);
+  // Reserved before the others are counted, so that two processes that start together cannot both take the rest.
+  saveJournal(journal);
+  update({ cap: await withinToday(options) });
+
+  const inFolder = (name: string) => path.join(journal.folder, name);
+  const context = createContext({
+    ...options,
+    cap: entry.cap,
+    onSpend: (spend: Spend) => update({ spend }),
+    transcribe: (text) => appendFile(transcriptFile(journal), `${printable(text)}\n\n`, { mode: 0o600 }),
+    progress: {
+      load: (key) => readFile(inFolder(`task-${key}`), "utf8").catch(() => undefined),
+      save: async (key, text) => writeWhole(inFolder(`task-${key}`), text),
+    },
+  });
+  const record = await runPhase(job, context);
+  if (journal.kind === "run") writeWhole(inFolder(`${job.key}.json`), JSON.stringify(record));
+  update({ outcome: outcomeOf(record) });
+  return record;
+}
+
+export function recordOf({ folder }: Journal, { key }: Entry): Promise<PhaseRecord | undefined> {
+  return readStored(path.join(folder, `${key}.json`), recordSchema);
+}
+
+/** For a review that is no part of a run. It counts against the day all the same. */
+export async function performReview(job: Job<ReviewInputs>, options: ContextOptions) {
+  const title = `${shortId(job.base)}..${shortId(job.head)}`;
+  const journal = await startJournal(options.repo, {
+    kind: "review",
+    order: job.key,
+    title,
+  });
+  const record = await perform(journal, job, options);
+  journal.outcome = record.status !== "complete" ? "incomplete" : passed(record) ? "passed" : "blocked";
+  saveJournal(journal);
+  return record;
+}
+
+async function withinToday({ repo, config, cap, log }: ContextOptions) {
+  if (fits(cap, FREE)) return cap;
+  const left = sumCosts([limitOf(config, "daily"), scale(takenToday(await listJournals(repo)), -1), cap]);
+  const allowed = lesser(cap, { usd: Math.max(0, left.usd), tokens: Math.max(0, left.tokens) });
+  if (!fits(scale(cap, 0.99), allowed))
+    log(`Today's budget has room for only ${describeCost(allowed)}. budget.dailyUsd and budget.dailyTokens set it.`);
+  return allowed;
+}
+
+function outcomeOf(record: PhaseRecord): Entry["outcome"] {
+  if (record.status !== "complete") return record.status;
+  if (passed(record)) return "passed";
+  return record.phase === "plan" ? "questions" : record.phase === "review" ? "blocked" : "failed";
+}

@@ -1,0 +1,32 @@
+import { constants, existsSync } from "node:fs";
+import { access, mkdir, readFile, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { messageOf, UserError } from "../core/errors.ts";
+import { parsePlanFile } from "../core/plan-file.ts";
+import type { Repo } from "../repo/git.ts";
+import { storePath } from "./store.ts";
+
+export async function readPlanFile(file: string): Promise<ReturnType<typeof parsePlanFile>> {
+  const text = await readFile(file, "utf8").catch((error) => {
+    throw new UserError(`The file given to --plan cannot be read: ${messageOf(error)}`);
+  });
+  return parsePlanFile(text, file);
+}
+
+/** Called first, so that a wrong path is found before anything is spent. */
+export async function requireFreePath(file: string): Promise<void> {
+  if (existsSync(file)) throw new UserError(`${file} exists, and may hold your edits. Give --output another name.`);
+  await access(path.dirname(file), constants.W_OK).catch((error) => {
+    throw new UserError(`The file given to --output cannot be written: ${messageOf(error)}`);
+  });
+}
+
+/** Never over another file, since someone may have edited that. Returns the path. */
+export async function writePlanFile(repo: Repo, text: string, name: string, output?: string): Promise<string> {
+  const folder = await storePath(repo, "plans");
+  await mkdir(folder, { recursive: true });
+  let file = output ?? path.join(folder, `${name}.yml`);
+  for (let number = 2; existsSync(file); number++) file = path.join(folder, `${name}-${number}.yml`);
+  await writeFile(file, text, { flag: "wx" });
+  return path.relative("", file);
+}

@@ -1,0 +1,86 @@
+import { type Document, isAlias, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import type { z } from "zod";
+import { messageOf, UserError } from "./errors.ts";
+
+export interface Mistake {
+  /** Where in the value, as keys and indexes. */
+  path: PropertyKey[];
+  message: string;
+}
+
+/** Reads a file that a person wrote. `refuse` makes an error that gives each mistake's file and line. */
+export function readYaml(source: string, file: string, { isProse = false } = {}) {
+  if (source.includes("\0")) throw new UserError(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, logLevel: "error" });
+  const at = (offset: number) => `${file}:${lineCounter.linePos(offset).line}`;
+  const [syntaxError] = document.errors;
+  if (syntaxError) {
+    const cause = syntaxError.code === "MULTIPLE_DOCS" ? 'Remove the "---" between its parts' : syntaxError.message;
+    throw new UserError(`${at(syntaxError.pos[0])}: this is not valid YAML. ${cause}.`);
+  }
+  visit(document, {
+    Node(_key, node) {
+      // YAML would take the ! of "! grep TODO" for a tag and drop it, which turns the check around.
+      const sign = node.tag ? "!" : isAlias(node) && !node.resolve(document) ? "*" : undefined;
+      if (sign) throw new UserError(`${at(node.range?.[0] ?? 0)}: put quotes around a value that starts with ${sign}.`);
+      // It would also drop the end of "Fix #12" as a comment.
+      if (isProse && isScalar(node) && node.type === "PLAIN" && /^[ \t]+#\d/.test(source.slice(node.range?.[1])))
+        throw new UserError(`${at(node.range?.[1] ?? 0)}: put quotes around a value that holds a #.`);
+    },
+  });
+
+  const refuse = (mistakes: Mistake[]) =>
+    new UserError(mistakes.map(({ path, message }) => `${at(offsetOf(document, path))}: ${message}`).join("\n"));
+  return { value: toValue(document, file), refuse };
+}
+
+function toValue(document: Document, file: string): unknown {
+  try {
+    // A key with nothing after it, as when its entries are commented out, means "not set".
+    return document.toJS({ reviver: (_key, value) => value ?? undefined });
+  } catch (error) {
+    throw new UserError(`${file}: this is not valid YAML. ${messageOf(error)}.`);
+  }
+}
+
+export function wrongValue(issue: z.core.$ZodIssue): Mistake {
+  const name = issue.path.filter((part) => typeof part === "string").join(".") || "the file";
+  const subject = typeof issue.path.at(-1) === "number" ? `each entry of ${name}` : name;
+  return { path: issue.path, message: `${subject} ${demand(issue)}.` };
+}
+
+const TYPES: Record<string, string> = {
+  string: "text: fill it in, or put quotes around it",
+  boolean: "true or false",
+  number: "a plain number, with no quotes, units or separators",
+  int: "a whole number",
+  array: 'a list, with "- " before each entry',
+  record: 'a set of "key: value" lines',
+  object: 'a set of "key: value" lines',
+};
+
+function demand(issue: z.core.$ZodIssue): string {
+  switch (issue.code) {
+    case "invalid_value":
+      return `must be one of ${issue.values.join(", ")}`;
+    case "invalid_type":
+      return `must be ${TYPES[issue.expected] ?? issue.expected}`;
+    case "too_big":
+      return `must be at most ${issue.maximum}`;
+    case "too_small":
+      if (issue.origin === "string") return "must not be empty";
+      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
+    default:
+      return `is not valid: ${issue.message}`;
+  }
+}
+
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
