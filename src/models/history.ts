@@ -20,7 +20,7 @@ export class History {
   tokens = 0;
   /** A low estimate of the text that we wrote, which any endpoint must count. */
   fewestTokens = 0;
-  readonly #done: string[] = [];
+  #done: string[] = [];
 
   constructor(
     readonly system: string,
@@ -50,6 +50,22 @@ export class History {
         ? { role: "tool", content: results }
         : { role: "user", content: exchanges.map(({ answer }) => answer).join("\n") },
     );
+  }
+
+  /** Each call so far with its answer, as plain text. */
+  get retold(): readonly string[] {
+    return this.#done;
+  }
+
+  /** Puts `notes` in place of all but the `recent` calls. The first message stays as it is, and so stays cached. */
+  compact(notes: string, recent: string[]): void {
+    this.#done = [];
+    this.flatten();
+    const latest = [...recent, "Carry on."].join("\n\n");
+    this.messages.push({ role: "assistant", content: notes }, { role: "user", content: latest });
+    this.sentUpTo = 0;
+    this.#done = [notes, ...recent];
+    this.#measure(notes + latest);
   }
 
   /** Retells it all as one plain message. One provider's call ids and signed reasoning are not valid at another. */

@@ -22,6 +22,8 @@ export interface Conversation<Result> {
   /** The tool that the model calls to end. `object` may send it back to work with the reason. */
   finish: Omit<Tool<Result>, "run"> & { object?(result: Result): Promise<string | undefined> };
   maxTurns: number;
+  /** Called before each request, to keep a long history within the model's context. */
+  shorten?(history: History, model: Model): Promise<void>;
 }
 
 /**
@@ -40,6 +42,7 @@ export async function converse<Result>(conversation: Conversation<Result>): Prom
   /** Undefined when the turns run out. */
   async function talkTo(model: Model): Promise<{ result: Result } | undefined> {
     for (let missteps = 0; turnsLeft > 0; ) {
+      await conversation.shorten?.(history, model);
       const mayContinue = turnsLeft > 1 && conversation.tools.length > 0;
       const reply = await callModel(model, budget, { history, tools, mayContinue });
       turnsLeft--;

@@ -11,6 +11,7 @@ const ROLES = {
   report: "reviewer",
   verdict: "verifier",
   reproduce: "reproducer",
+  notes: "light",
 };
 
 export const call = (name, args = {}) => ({ name, arguments: args });
