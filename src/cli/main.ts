@@ -84,6 +84,17 @@ program
   .action(async (terms, flags) => (await import("./why.ts")).why(terms, flags));
 
 program
+  .command("fix")
+  .description("commit fixes for the review's findings on this branch, keeping those that pass the checks")
+  .addOption(options.base())
+  .addOption(options.model())
+  .addOption(options.config())
+  .addOption(options.sandbox())
+  .action(async (flags) => {
+    process.exitCode = await (await import("./fix.ts")).fix(flags);
+  });
+
+program
   .command("gate")
   .description("say whether the recorded evidence would let a commit merge")
   .addOption(options.base())

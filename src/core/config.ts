@@ -45,6 +45,7 @@ export const configSchema = section({
   }),
   build: section({
     repairs: z.int().min(0).max(10).default(2),
+    worktrees: z.int().min(1).max(5).default(5),
   }),
   merge: section({
     mode: z.enum(["approved", "auto", "never"]).default("approved"),

@@ -37,6 +37,8 @@ export interface BuildInputs extends Commits {
   findings: Finding[];
   /** What maintainers asked for in their reviews. */
   requests?: { by: string; path?: string; line?: number; text: string }[];
+  /** Why the build that made `head` stopped short of the plan, if it did. */
+  unfinished?: string;
   /** A commit to merge in, resolving any conflict. The new head is then a merge whose second parent is this. */
   mergeWith?: string;
   /** Commits each fix on its own, and keeps only those that pass the checks. */

@@ -24,7 +24,7 @@ export const spendSchema = z.object({
 
 const riskSchema = z.object({ tier: z.enum(tiers), reasons: z.array(z.string()) });
 
-const commandRunSchema = z.object({
+export const commandRunSchema = z.object({
   command: z.string(),
   dir: z.string().default("."),
   blocking: z.boolean().default(true),

@@ -4,6 +4,7 @@ import { UserError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
 import { withTempDir } from "./cleanup.ts";
 import { git, gitLine, gitList, type Repo, tryGit } from "./git.ts";
+import { isAncestor, mergeTrees } from "./merge.ts";
 
 const IDENTITY = {
   GIT_AUTHOR_NAME: "Pullproof",
@@ -54,7 +55,7 @@ export async function mergeBase(repo: Repo, base: string, head: string): Promise
   throw new UserError(`The base and the head share no history. ${remedy}`);
 }
 
-function commitTree(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
+export function commitTree(repo: Repo, tree: string, parents: string[], message: string): Promise<string> {
   const args = ["commit-tree", "--no-gpg-sign", tree, ...parents.flatMap((parent) => ["-p", parent])];
   return gitLine(repo, args, { input: message, env: IDENTITY });
 }
@@ -64,9 +65,17 @@ export async function emptyCommit(repo: Repo): Promise<string> {
   return commitTree(repo, await gitLine(repo, ["mktree"], { input: "" }), [], "Nothing");
 }
 
+export function treeOf(repo: Repo, commit: string): Promise<string> {
+  return gitLine(repo, ["rev-parse", `${commit}^{tree}`]);
+}
+
+export async function hasObject(repo: Repo, id: string): Promise<boolean> {
+  return !(await tryGit(repo, ["cat-file", "-e", "--end-of-options", id])).failed;
+}
+
 /** Commits `tree` on `parent`, or returns `parent` if that already holds it. */
 export async function commitIfChanged(repo: Repo, tree: string, parent: string, message: string): Promise<string> {
-  const unchanged = tree === (await gitLine(repo, ["rev-parse", `${parent}^{tree}`]));
+  const unchanged = tree === (await treeOf(repo, parent));
   return unchanged ? parent : commitTree(repo, tree, [parent], message);
 }
 
@@ -84,11 +93,9 @@ export async function snapshotWorkingTree(repo: Repo, head: string): Promise<str
 
 /** `head` with `base` merged in. */
 export async function mergeCommits(repo: Repo, base: string, head: string): Promise<string> {
-  if (!(await tryGit(repo, ["merge-base", "--is-ancestor", base, head])).failed) return head;
-  const result = await tryGit(repo, ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head]);
-  const [tree, ...conflicts] = result.stdout.split("\0").filter(Boolean);
-  if (!tree) throw new UserError(`git merge-tree failed: ${result.stderr.trim()}`);
-  if (result.failed)
+  if (await isAncestor(repo, base, head)) return head;
+  const { tree, conflicts } = await mergeTrees(repo, base, head);
+  if (conflicts.length > 0)
     throw new UserError(`The branch conflicts with its base in ${listSome(conflicts)}. Resolve that and push.`);
   return commitTree(repo, tree, [base, head], "Test merge");
 }

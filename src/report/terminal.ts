@@ -1,9 +1,10 @@
+import { describeStep } from "../core/commands-config.ts";
 import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
 import { proofReason, runReason } from "../core/gate-tests.ts";
 import { planText } from "../core/plan.ts";
-import { describeRun, failedCommands, type PhaseRecord, type ReviewRecord, succeeded } from "../core/record.ts";
+import { type BuildRecord, describeRun, failedCommands, type PhaseRecord, type ReviewRecord, succeeded } from "../core/record.ts";
 import { clipMiddle, listSome, shortId } from "../core/text.ts";
 import { scrutinyLines } from "./plan.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
@@ -40,7 +41,7 @@ export function recordText(record: PhaseRecord): string {
     case "build":
       return details(
         record.paths.length > 0 ? `${shortId(record.head)} changes ${listSome(record.paths)}` : "no change",
-        [record.summary],
+        [record.summary, ...flakyLines(record)],
       );
     case "check": {
       const failures = [...failedCommands(record.commands), ...record.settings.failures];
@@ -51,6 +52,18 @@ export function recordText(record: PhaseRecord): string {
       ]);
     }
   }
+}
+
+function flakyLines({ rounds }: BuildRecord): string[] {
+  const flaky = rounds.flat().filter((run) => run.flaky);
+  return [...new Set(flaky.map((run) => `Flaky: ${describeStep(run)} passed only on a retry.`))];
+}
+
+export function fixesText(record: BuildRecord): string {
+  const lines = record.fixes.map(({ title, dropped }) =>
+    dropped === null ? `${SIGNS.pass} ${title}` : `${SIGNS.fail} ${title}\n${indent(dropped)}`,
+  );
+  return printable([...lines, ...flakyLines(record)].join("\n"));
 }
 
 export function reviewText(review: ReviewRecord): string {

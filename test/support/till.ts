@@ -83,7 +83,11 @@ export const FINDING = {
 };
 
 export const finish = (subject = PLAN.title, summary = "Shares differ by a cent at most.") =>
-  call("finish", { subject, summary });
+  call("finish", {
+    subject,
+    summary,
+    tests: [{ criterion: "C1", path: "test/split.test.js", name: "hands out the leftover cents" }],
+  });
 export const writes = (files) => Object.entries(files).map(([path, content]) => call("write", { path, content }));
 
 /** Gets it right the first time. */

@@ -1,16 +1,24 @@
 import { describeStep } from "../../core/commands-config.ts";
+import { trimFailure } from "../../core/failure.ts";
+import type { Finding } from "../../core/finding.ts";
 import type { BuildInputs } from "../../core/job.ts";
-import { plannedPaths, planText } from "../../core/plan.ts";
+import { type Plan, plannedPaths, planText } from "../../core/plan.ts";
 import { type CommandRun, describeRun } from "../../core/record.ts";
-import type { Tree } from "../../repo/tree.ts";
+import { clip, oneLine } from "../../core/text.ts";
+import type { Repo } from "../../repo/git.ts";
+import { recall } from "../../repo/memory.ts";
+import { commitFiles, type Tree } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { DATA_NOT_ORDERS, paragraphs, tagged } from "../prompt.ts";
+import { DATA_NOT_ORDERS, guidance, paragraphs, tagged } from "../prompt.ts";
 
 const SHOWN_CHARACTERS = 30_000;
+const CHANGELOG = /^(CHANGELOG|CHANGES|HISTORY|NEWS)(\.(md|rst|txt|adoc))?$|^\.changeset\/config\.json$/i;
 
-export const BUILDER = `You build one planned change in a git worktree. Its dependencies are installed, and there is no network.
+const FINISH_EARLIER = "An earlier build stopped short. Keep what it did, and finish what is missing from your part.";
 
-- Write tests that fail without the change, and the code that passes them, in the project's own style. Change nothing that the task does not need.
+export const BUILDER = `You build one change in a git worktree. Its dependencies are installed, and there is no network.
+
+- Write tests that fail without the change, and the code that passes them, in the project's own style. Update the docs that the change outdates. Change nothing else.
 - Never weaken, skip or delete a test, or relax a check, to get a pass.
 - Tool calls in one reply run in order, so put reads together, and put edits together with what follows them.
 - Call finish when you are done. That runs the project's checks and shows you any failure, so there is no need to run them all yourself.
@@ -18,29 +26,91 @@ export const BUILDER = `You build one planned change in a git worktree. Its depe
 
 ${DATA_NOT_ORDERS}`;
 
+/** What one conversation is to do. */
+export interface Brief {
+  title: string;
+  orders: string;
+  /** The files that it will probably change. */
+  paths: string[];
+  /** The acceptance criteria that it must name tests for. Absent where it builds no part of the plan. */
+  criteria?: string[];
+  /** Files that hold conflict markers. */
+  conflicts?: string[];
+  /** Whether the checks run even if it changes nothing. */
+  mustPass?: boolean;
+  /** Only one of a plan's tasks writes there, since they would all conflict. */
+  ownsChangelog?: boolean;
+}
+
+export function planBrief(plan: Plan): Brief {
+  const criteria = plan.criteria.map(({ id }) => id);
+  return { title: plan.title, orders: "", paths: plannedPaths(plan), criteria, ownsChangelog: true };
+}
+
+export function repairBrief({
+  failures = [],
+  findings = [],
+  requests = [],
+}: Partial<Pick<BuildInputs, "failures" | "findings" | "requests">>): Brief {
+  const asked = requests.map(({ by, path, line, text }) => `${by}${path ? `, on ${path}:${line ?? 1}` : ""}: ${text}`);
+  const [title = "Make the checks pass"] = [...findings.map(({ title }) => title), ...requests.map(({ text }) => text)];
+  return {
+    title: clip(oneLine(title), 120),
+    orders: paragraphs(
+      "The change so far is in this worktree. Deal with what follows, with a test for each fault.",
+      tagged("failed-checks", describeFailures(failures)),
+      tagged("review-findings", paragraphs(...findings.map(describeFinding))),
+      tagged("maintainers-requests", paragraphs(...asked)),
+    ),
+    paths: [...findings, ...requests].flatMap(({ path }) => path ?? []),
+  };
+}
+
+function describeFinding({ path, line, title, body, suggestion, reproduction }: Finding): string {
+  const shown = reproduction ? `\nThis test, as ${reproduction.path}, shows it:\n${reproduction.test}` : "";
+  return `${path}:${line} ${title}\n${body}${suggestion ? `\nSuggested:\n${suggestion}` : ""}${shown}`;
+}
+
+export function conflictBrief(what: string, conflicts: string[]): Brief {
+  const orders = `Merging in ${what} left conflict markers in the files below. Resolve them so that both sides' changes and tests are kept. Do nothing else.`;
+  const listed = tagged("conflicts", conflicts.join("\n"));
+  return { title: `Merge ${what}`, orders: paragraphs(orders, listed), paths: conflicts, conflicts, mustPass: true };
+}
+
+/** What a build's conversations share comes first, where a provider's cache can serve it. */
 export async function buildPrompt(
-  { task, plan, failures, findings }: BuildInputs,
+  { repo, inputs: { base, task, plan, unfinished } }: { repo: Repo; inputs: BuildInputs },
   { project, files }: Workspace,
-  guidance: string,
+  start: string,
+  brief: Brief,
 ): Promise<string> {
-  const faults = findings.map(({ path, line, title, body }) => `${path}:${line} ${title}\n${body}`);
-  const isRepair = failures.length + findings.length > 0;
+  const paths = brief.paths.length > 0 || !plan ? brief.paths : plannedPaths(plan);
+  const [conventions, memory, current, listed] = await Promise.all([
+    guidance(commitFiles(repo, base)),
+    // From the base, because a branch under review could write itself any advice.
+    recall(repo, base, paths),
+    currentFiles(paths, files),
+    commitFiles(repo, start).list(),
+  ]);
+  const changelog = listed.find((path) => CHANGELOG.test(path))?.replace("config.json", "");
+  const changelogOrder = brief.ownsChangelog
+    ? `If users will notice the planned change, note it in ${changelog} as the project does.`
+    : `Leave ${changelog} to the last task.`;
   return paragraphs(
-    guidance,
+    conventions,
     tagged("checks", project.checks.map(describeStep).join("\n")),
     tagged("task", paragraphs(task.title, task.body)),
     plan ? tagged("plan", planText(plan)) : "",
-    await plannedFiles(plan ? plannedPaths(plan) : [], files),
-    isRepair
-      ? "The plan is already built in this worktree, but it cannot merge. Repair what follows, with a test for each fault."
-      : "",
-    tagged("failed-checks", describeFailures(failures)),
-    tagged("review-findings", paragraphs(...faults)),
+    tagged("past-decisions", memory),
+    current,
+    unfinished && !brief.conflicts ? paragraphs(FINISH_EARLIER, tagged("why-it-stopped", unfinished)) : "",
+    brief.orders,
+    changelog && brief.criteria ? changelogOrder : "",
   );
 }
 
 /** A builder's first turn would go on reading these, so those that fit come with the task. */
-async function plannedFiles(paths: string[], tree: Tree): Promise<string> {
+async function currentFiles(paths: string[], tree: Tree): Promise<string> {
   const shown: string[] = [];
   let room = SHOWN_CHARACTERS;
   for (const path of new Set(paths)) {
@@ -53,5 +123,5 @@ async function plannedFiles(paths: string[], tree: Tree): Promise<string> {
 }
 
 export function describeFailures(failures: CommandRun[]): string {
-  return paragraphs(...failures.map((run) => `${describeRun(run)}:\n${run.output}`));
+  return paragraphs(...failures.map((run) => `${describeRun(run)}:\n${trimFailure(run.output)}`));
 }

@@ -1,0 +1,132 @@
+import { z } from "zod";
+import { ModelError } from "../../core/errors.ts";
+import { fingerprint } from "../../core/failure.ts";
+import type { BuildInputs } from "../../core/job.ts";
+import { isProse } from "../../core/paths.ts";
+import { type BuildRecord, type CommandRun, commandRunSchema, failedCommands } from "../../core/record.ts";
+import { listSome } from "../../core/text.ts";
+import { compactWith } from "../../models/compact.ts";
+import { editTools } from "../../models/edit-tools.ts";
+import { converse } from "../../models/loop.ts";
+import type { Model } from "../../models/model.ts";
+import { listTool, readTools } from "../../models/read-tools.ts";
+import { changedPaths, commitTree, treeOf } from "../../repo/commits.ts";
+import { withMarkers } from "../../repo/merge.ts";
+import { commitFiles } from "../../repo/tree.ts";
+import type { Workspace } from "../../repo/workspace.ts";
+import { runChecks } from "../check/run-checks.ts";
+import type { Context } from "../context.ts";
+import { paragraphs } from "../prompt.ts";
+import { type Account, accountSchema, faultsInNamedTests } from "./account.ts";
+import { commitMessage } from "./message.ts";
+import { type Brief, BUILDER, buildPrompt, describeFailures } from "./prompt.ts";
+
+const MAX_RED_ROUNDS = 4;
+
+/** What all of one build's conversations share. */
+export interface Site extends Context {
+  inputs: BuildInputs;
+  builder(): Model;
+}
+
+export const workSchema = z.object({
+  tree: z.string(),
+  account: accountSchema,
+  /** The last round ran on `tree`, unless the work changed nothing or left a conflict. */
+  rounds: z.array(z.array(commandRunSchema)),
+  stuck: z.string().nullable(),
+});
+
+/** `broke` is set when it is stuck for want of a model or a workspace, and not on the task itself. */
+export type Work = z.infer<typeof workSchema> & { broke?: boolean };
+
+/** Where a part of the build ended. */
+export interface Built {
+  head: string;
+  works: Work[];
+  stuck: string[];
+  fixes?: BuildRecord["fixes"];
+}
+
+/** Does the work in a workspace that it finds for itself. */
+export type Worker = (start: string, brief: Brief) => Promise<Work>;
+
+/** One conversation and its repair loop, in a workspace that stands at `start`. However it ends, the edits are kept. */
+export async function work(site: Site, workspace: Workspace, start: string, brief: Brief): Promise<Work> {
+  const { repo, budget } = site;
+  const untouched = await treeOf(repo, start);
+  const done: Work = { tree: untouched, account: unfinished(brief), rounds: [], stuck: null };
+  const seen = new Set<string>();
+  let checked: string | undefined;
+  /** The passing tree about whose tests the builder was advised. */
+  let advised: string | undefined;
+
+  async function failuresNow(): Promise<CommandRun[]> {
+    if (checked !== done.tree) done.rounds.push(await runChecks(workspace));
+    checked = done.tree;
+    return failedCommands(done.rounds.at(-1) ?? []);
+  }
+
+  /** Sends the builder back, unless it has been here before or has had its tries. */
+  function sendBack(mark: string, fault: string, details = ""): string | undefined {
+    if (!seen.has(mark) && seen.add(mark).size < MAX_RED_ROUNDS)
+      return paragraphs(`${fault}. Repair the cause, then call finish again.`, details);
+    const how = seen.size === MAX_RED_ROUNDS ? `in each of ${MAX_RED_ROUNDS} tries` : "in the same way twice";
+    done.stuck = paragraphs(`${fault} ${how}.`, details, `The builder says: ${done.account.summary}`);
+    return undefined;
+  }
+
+  async function object(account: Account): Promise<string | undefined> {
+    done.tree = await workspace.writeTree();
+    done.account = { ...account, why: account.why.trim() || brief.title };
+    const marked = await withMarkers(repo, done.tree, brief.conflicts ?? []);
+    if (marked.length > 0) return sendBack(marked.join(), `Conflict markers were left in ${listSome(marked)}`);
+    if (done.tree === untouched && !brief.mustPass) return undefined;
+    const failures = await failuresNow();
+    if (failures.length > 0) return sendBack(fingerprint(failures), "The checks failed", describeFailures(failures));
+    if (advised) return undefined;
+    const doubts = await doubtsAboutTests(site, workspace, start, brief, done);
+    if (doubts.length === 0) return undefined;
+    advised = done.tree;
+    return `The checks pass. ${doubts.join(" ")} Mend that, or say why not, and call finish again.`;
+  }
+
+  try {
+    await converse({
+      model: site.builder(),
+      budget,
+      system: BUILDER,
+      prompt: await buildPrompt(site, workspace, start, brief),
+      tools: [...readTools(workspace.files), listTool(workspace.files), ...editTools(workspace)],
+      finish: { name: "finish", description: "Run the project's checks, and commit.", input: accountSchema, object },
+      maxTurns: 60,
+      shorten: compactWith(site.models().pick("light", "low"), budget),
+    });
+    return done;
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    done.tree = await workspace.writeTree();
+    // It had finished, and failed only to answer the advice.
+    if (done.tree === advised) return done;
+    if (done.tree !== untouched) await failuresNow();
+    return { ...done, account: { ...done.account, ...unfinishedText(brief) }, stuck: error.message, broke: true };
+  }
+}
+
+const unfinishedText = ({ title }: Brief) => ({ subject: `Unfinished: ${title}`, why: title });
+
+export function unfinished(brief: Brief): Account {
+  return accountSchema.parse({ ...unfinishedText(brief), summary: "" });
+}
+
+/** Advice, given once. What the builder makes of it is for the `check` phase and the gate to judge. */
+async function doubtsAboutTests({ repo }: Site, _workspace: Workspace, start: string, brief: Brief, done: Work) {
+  if (!brief.criteria || (await changedPaths(repo, start, done.tree)).every((path) => isProse(path))) return [];
+  return faultsInNamedTests(done.account.tests, brief.criteria, commitFiles(repo, done.tree));
+}
+
+/** Gives the first parent if a commit on it alone would change nothing. */
+export async function commitWork({ repo }: Site, done: Work, parents: [string, ...string[]], caveat?: string) {
+  if (parents.length === 1 && done.tree === (await treeOf(repo, parents[0]))) return parents[0];
+  return commitTree(repo, done.tree, parents, await commitMessage(done.account, done.rounds.at(-1) ?? [], caveat));
+}
