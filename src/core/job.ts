@@ -39,7 +39,7 @@ export interface BuildInputs extends Commits {
   requests?: { by: string; path?: string; line?: number; text: string }[];
   /** Why the build that made `head` stopped short of the plan, if it did. */
   unfinished?: string;
-  /** A commit to merge in, resolving any conflict. The new head is then a merge whose second parent is this. */
+  /** A commit to merge in before anything else, resolving any conflict. It is the first new commit's second parent. */
   mergeWith?: string;
   /** Commits each fix on its own, and keeps only those that pass the checks. */
   onlyIfGreen?: boolean;

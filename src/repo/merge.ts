@@ -20,6 +20,22 @@ export async function mergeTrees(repo: Repo, ours: string, theirs: string) {
   return { tree, conflicts: result.failed && conflicts.length === 0 ? ["a renamed folder"] : conflicts };
 }
 
+/** Oldest first, by first parents. What a commit did is its difference from `before`: for a merge, git's own result. */
+export async function lineOfCommits(repo: Repo, base: string, head: string) {
+  const chain = await git(repo, ["rev-list", "--reverse", "--first-parent", "--parents", `${base}..${head}`]);
+  const line = [];
+  for (const row of chain.split("\n").filter(Boolean)) {
+    const [commit = "", parent = "", ...merged] = row.split(" ");
+    line.push({
+      commit,
+      parent,
+      merged,
+      before: merged[0] ? (await mergeTrees(repo, parent, merged[0])).tree : parent,
+    });
+  }
+  return line;
+}
+
 export async function withMarkers(repo: Repo, tree: string, paths: string[]): Promise<string[]> {
   const texts = await commitFiles(repo, tree).readMany(paths);
   return paths.filter((name) => MARKER.test(texts.get(name) ?? ""));

@@ -4,7 +4,14 @@ import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
 import { proofReason, runReason } from "../core/gate-tests.ts";
 import { planText } from "../core/plan.ts";
-import { type BuildRecord, describeRun, failedCommands, type PhaseRecord, type ReviewRecord, succeeded } from "../core/record.ts";
+import {
+  type BuildRecord,
+  describeRun,
+  failedCommands,
+  type PhaseRecord,
+  type ReviewRecord,
+  succeeded,
+} from "../core/record.ts";
 import { clipMiddle, listSome, shortId } from "../core/text.ts";
 import { scrutinyLines } from "./plan.ts";
 import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { execaSync } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import { call, report, turns } from "../support/model.ts";
+import { call, report } from "../support/model.ts";
 import { createRepo, scriptedModel, tempDir } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import * as till from "../support/till.ts";
@@ -58,7 +58,7 @@ test("repairs stop at build.repairs", async () => {
 
 test.each([
   ["changes nothing", { builder: () => till.finish("None", "It is there already.") }, "It is there already."],
-  ["loses its model", { builder: turns(till.writes(till.SOUND), { status: 400 }) }, "The build failed."],
+  ["loses its model", { builder: () => ({ status: 400 }) }, "The build failed."],
   ["has a question", { planner: () => call("plan", { ...till.PLAN, questions: ["Who pays?"] }) }, "Who pays?"],
 ])("a run that %s says so, and makes no branch", async (_name, script, message) => {
   const { repo, run } = await setUp(script);

@@ -18,18 +18,26 @@ test("requests and red CI reach the builder, with the log trimmed and the named 
   expect(prompt).toMatch(/=== list.txt\nold.*unit exited 1:\nTypeError.*maintainer, on list.txt:1: Add ant\./s);
 });
 
-async function diverged(builder, ours, theirs) {
+async function diverged(builder, ours, theirs, inputs = {}) {
   const started = await startBuild({ builder });
   const mergeWith = started.repo.commit(theirs);
   started.repo.git("checkout", "--detach", started.repo.base);
   const head = started.repo.commit(ours);
-  return { record: await started.build({ head, mergeWith }), head, mergeWith };
+  return { record: await started.build({ head, mergeWith, ...inputs }), head, mergeWith };
 }
 
 test("a clean merge needs no model, and the base's own changes are not held for approval", async () => {
   const { record, head, mergeWith } = await diverged(undefined, moduleFiles("ant"), { ".npmrc": "fund=false\n" });
   expect(record).toMatchObject({ status: "complete", stuck: null, spend: { requests: 0 }, paths: [], heldDiff: "" });
   expect([record.log("%P"), record.show(".npmrc")]).toEqual([`${head} ${mergeWith}`, "fund=false"]);
+});
+
+test("the base is merged before anything is repaired", async () => {
+  const builder = () => [call("edit", { path: "list.txt", old: "bee", new: "bees" }), done];
+  const requests = [{ by: "maintainer", text: "Make it plural." }];
+  const { record, mergeWith } = await diverged(builder, moduleFiles("ant"), { "list.txt": "bee\n" }, { requests });
+  expect(record.log("%s")).toBe(`Merge the base at ${mergeWith.slice(0, 12)}\nFollow up`);
+  expect([record.show("list.txt"), record.paths]).toEqual(["bees", ["list.txt"]]);
 });
 
 test("a conflict with the base is resolved, and whatever else the builder touched is declared", async () => {

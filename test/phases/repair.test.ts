@@ -99,6 +99,16 @@ test.each([
   expect(model.requests[1].last).toContain(advice);
 });
 
+test("a builder whose test passes on the base is told so before it finishes, with its edits in place", async () => {
+  const idle = { "test/ant.test.mjs": moduleFiles("old")["test/old.test.mjs"].replace("old gives", "ant gives") };
+  const mend = [...writes({ "test/ant.test.mjs": moduleFiles("ant")["test/ant.test.mjs"] }), finishModule("ant")];
+  const { build, model } = await startBuild({ builder: turns(building("ant", idle), mend) });
+  const record = await build({ plan });
+  expect(model.requests[1].last).toContain("pass on the base too");
+  expect(record).toMatchObject({ stuck: null, paths: ["src/ant.mjs", "test/ant.test.mjs"], spend: { requests: 2 } });
+  expect(record.show("test/ant.test.mjs")).toContain("ant()");
+});
+
 test("a change to the docs alone needs no test", async () => {
   const reply = [...writes({ "README.md": "Ants.\n" }), finishModule("ant", { tests: [] })];
   const { build } = await startBuild({ builder: () => reply });

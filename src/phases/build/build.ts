@@ -4,15 +4,15 @@ import type { Outcome } from "../../core/record.ts";
 import { assessRisk } from "../../core/risk.ts";
 import { type Workspace, withWorkspace } from "../../repo/workspace.ts";
 import type { Context } from "../context.ts";
-import { keepGreenFixes, mergeIn } from "./follow-up.ts";
+import { keepGreenFixes, mergeIn, movedTo } from "./follow-up.ts";
 import { outcomeOf } from "./outcome.ts";
 import { type Brief, planBrief, repairBrief } from "./prompt.ts";
 import { buildTasks } from "./tasks.ts";
-import { type Built, commitWork, type Site, work } from "./work.ts";
+import { asBuilt, type Built, type Site, work } from "./work.ts";
 
 /** Ends in a line of commits on `inputs.head`. Its own runs of the checks steer it; only the `check` phase is evidence. */
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
-  const { base, head, mergeWith } = inputs;
+  const { head, mergeWith } = inputs;
   const { tier } = assessRisk(
     [...(inputs.plan ? plannedPaths(inputs.plan) : []), ...repairBrief(inputs).paths].map((path) => ({
       path,
@@ -21,21 +21,24 @@ export async function build(inputs: BuildInputs, context: Context): Promise<Outc
     context.config,
   );
   const site: Site = { ...context, inputs, builder: () => context.models().pick("builder", tier) };
-  const way = wayToBuild(site);
+  // The merge comes first, because a failure may show only once the base is in.
+  const merged = mergeWith ? await mergeIn(site, mergeWith) : { head, works: [], stuck: [] };
+  const onward = mergeWith && merged.head !== head ? movedTo(site, mergeWith, merged.head) : site;
+  const way = wayToBuild(onward);
+  if (!way) return outcomeOf(site, merged);
   // A missing model should show before a long set-up.
-  if (way) site.builder();
-  const built = way ? await withWorkspace({ ...context, base, head }, way) : { head, works: [], stuck: [] };
-  return outcomeOf(site, mergeWith ? await mergeIn(site, built, mergeWith) : built);
+  site.builder();
+  const built = await withWorkspace({ ...context, base: onward.inputs.base, head: merged.head }, way);
+  const stuck = [...merged.stuck, ...built.stuck];
+  return outcomeOf(site, { ...built, works: [...merged.works, ...built.works], stuck });
 }
 
 function wayToBuild(site: Site): ((workspace: Workspace) => Promise<Built>) | undefined {
-  const { head, plan, failures, findings, requests = [], mergeWith, onlyIfGreen } = site.inputs;
-  const inOneGo = (brief: Brief) => async (workspace: Workspace) => {
-    const done = await work(site, workspace, head, brief);
-    return { head: await commitWork(site, done, [head]), works: [done], stuck: done.stuck ? [done.stuck] : [] };
-  };
+  const { head, plan, failures, findings, requests = [], mergeWith, onlyIfGreen, unfinished } = site.inputs;
+  const inOneGo = (brief: Brief) => async (workspace: Workspace) =>
+    asBuilt(site, await work(site, workspace, head, brief), [head]);
   if (failures.length + findings.length + requests.length > 0)
     return onlyIfGreen ? (workspace) => keepGreenFixes(site, workspace) : inOneGo(repairBrief(site.inputs));
-  if (!plan || mergeWith) return undefined;
+  if (!plan || (mergeWith && !unfinished)) return undefined;
   return plan.tasks.length > 1 ? (workspace) => buildTasks(site, plan, workspace) : inOneGo(planBrief(plan));
 }

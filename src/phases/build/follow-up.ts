@@ -1,19 +1,19 @@
 import { failedCommands } from "../../core/record.ts";
 import { listSome, shortId } from "../../core/text.ts";
+import { commitTree } from "../../repo/commits.ts";
 import { isAncestor, mergeTrees } from "../../repo/merge.ts";
 import { type Workspace, withWorkspace } from "../../repo/workspace.ts";
-import { runChecks } from "../check/run-checks.ts";
-import { accountSchema } from "./account.ts";
 import { resolveConflict } from "./conflicts.ts";
+import { checksOn } from "./judge.ts";
 import { repairBrief } from "./prompt.ts";
-import { type Built, commitWork, type Site, unfinished, work } from "./work.ts";
+import { asBuilt, type Built, commitWork, type Site, unfinished, work } from "./work.ts";
 
 /** Each fix starts from those kept so far, and becomes a commit only if the checks then pass. */
 export async function keepGreenFixes(site: Site, workspace: Workspace): Promise<Built> {
   const { findings, requests = [] } = site.inputs;
   const built: Required<Built> = { head: site.inputs.head, works: [], stuck: [], fixes: [] };
   // On a red head every fix would look broken, so that is mended first.
-  const red = failedCommands(await runChecks(workspace));
+  const red = failedCommands(await checksOn(site, workspace, built.head));
   const failures = red.length > 0 ? red : site.inputs.failures;
   const briefs = [
     ...(failures.length > 0 ? [{ failures }] : []),
@@ -42,28 +42,25 @@ export async function keepGreenFixes(site: Site, workspace: Workspace): Promise<
 }
 
 /** A clean merge needs no model and no workspace: the `check` phase judges it. */
-export async function mergeIn(site: Site, built: Built, theirs: string): Promise<Built> {
-  const { repo } = site;
-  if (await isAncestor(repo, theirs, built.head)) return built;
-  const parents: [string, string] = [built.head, theirs];
+export async function mergeIn(site: Site, theirs: string): Promise<Built> {
+  const { repo, inputs } = site;
+  const unmerged = { head: inputs.head, works: [], stuck: [] };
+  if (await isAncestor(repo, theirs, inputs.head)) return unmerged;
+  const parents: [string, string] = [inputs.head, theirs];
   const what = `the base at ${shortId(theirs)}`;
   const { tree, conflicts } = await mergeTrees(repo, ...parents);
-  const account = accountSchema.parse({ subject: `Merge ${what}`, summary: "" });
-  const { work: done, left } =
-    conflicts.length === 0
-      ? { work: { tree, account, rounds: [], stuck: null }, left: undefined }
-      : await resolveConflict(site, { what, parents, tree, conflicts }, (start, brief) =>
-          withWorkspace({ ...site, base: theirs, head: start }, (workspace) => work(site, workspace, start, brief)),
-        );
-  if (left !== undefined) {
-    const why = `The branch conflicts with ${what} in ${listSome(conflicts)}, and is left unmerged. ${left}`;
-    return { ...built, stuck: [...built.stuck, why] };
-  }
-  const head = await commitWork(site, done, parents);
-  return {
-    ...built,
-    head,
-    works: [...built.works, done],
-    stuck: [...built.stuck, ...(done.stuck ? [done.stuck] : [])],
-  };
+  if (conflicts.length === 0) return { ...unmerged, head: await commitTree(repo, tree, parents, `Merge ${what}\n`) };
+
+  const { work: done, left } = await resolveConflict(site, { what, parents, tree, conflicts }, (head, brief) =>
+    withWorkspace({ ...site, base: theirs, head }, (workspace) =>
+      work(movedTo(site, theirs, head), workspace, head, brief),
+    ),
+  );
+  if (left === undefined) return asBuilt(site, done, parents);
+  const why = `The branch conflicts with ${what} in ${listSome(conflicts)}, and is left unmerged. ${left}`;
+  return { ...unmerged, stuck: [why] };
+}
+
+export function movedTo(site: Site, base: string, head: string): Site {
+  return { ...site, inputs: { ...site.inputs, base, head } };
 }

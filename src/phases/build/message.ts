@@ -1,5 +1,5 @@
 import { describeStep } from "../../core/commands-config.ts";
-import { type CommandRun, describeRun, type Trailer, trailerKeys } from "../../core/record.ts";
+import { type CommandRun, describeRun, succeeded, type Trailer, trailerKeys } from "../../core/record.ts";
 import { clip, inert, oneLine } from "../../core/text.ts";
 import { mask } from "../../repo/secrets.ts";
 import { paragraphs } from "../prompt.ts";
@@ -41,7 +41,7 @@ export async function commitMessage(account: Account, runs: CommandRun[], caveat
 }
 
 function outcomeOf(run: CommandRun): string {
-  if (run.exitCode !== 0) return describeRun(run);
+  if (!succeeded(run)) return describeRun(run);
   return `${describeStep(run)} passed${run.flaky ? " only on a retry (flaky)" : ""}`;
 }
 

@@ -1,6 +1,8 @@
 import { needsApprovalToPush } from "../../core/paths.ts";
 import type { Outcome } from "../../core/record.ts";
-import { git, gitList } from "../../repo/git.ts";
+import { changedPaths } from "../../repo/commits.ts";
+import { git, type Repo } from "../../repo/git.ts";
+import { lineOfCommits } from "../../repo/merge.ts";
 import { mask } from "../../repo/secrets.ts";
 import { commitFiles } from "../../repo/tree.ts";
 import { paragraphs } from "../prompt.ts";
@@ -23,22 +25,13 @@ export const NOTHING_BUILT = {
 /** Paths, trailers and tests are read back from the commits, so the record cannot say more than they hold. */
 export async function outcomeOf({ repo, inputs }: Site, built: Built): Promise<Outcome<"build">> {
   const { head, works, fixes = [] } = built;
-  const made = ["--first-parent", "--reverse", `${inputs.head}..${head}`];
   const accounts = works.map(({ account }) => account);
-  const [commits, messages, tests] = await Promise.all([
-    git(repo, ["rev-list", ...made]),
-    git(repo, ["rev-list", "--format=%B", ...made]),
-    existingTests(
-      accounts.flatMap((account) => account.tests),
-      commitFiles(repo, head),
-    ),
+  const named = accounts.flatMap((account) => account.tests);
+  const [{ paths, heldDiff }, messages, tests] = await Promise.all([
+    changesMade(repo, inputs.head, head),
+    git(repo, ["rev-list", "--format=%B", "--first-parent", "--reverse", `${inputs.head}..${head}`]),
+    existingTests(named, commitFiles(repo, head)),
   ]);
-  // Each commit counts, even if a later one undoes it. A merge counts where it differs from both its parents.
-  const diff = ["diff-tree", "--stdin", "--no-commit-id", "-r", "-c", "--ignore-submodules=none"];
-  const paths = [...new Set(await gitList(repo, [...diff, "-z", "--name-only"], { input: commits }))].sort();
-  const held = paths.filter(needsApprovalToPush).map((path) => `:(literal)${path}`);
-  const heldDiff = held.length > 0 ? await git(repo, [...diff, "-p", "--text", "--", ...held], { input: commits }) : "";
-
   const stuck = (await publishable(paragraphs(...built.stuck), 12_000)) || null;
   const breakdown = head === inputs.head ? works.find(({ broke }) => broke)?.stuck : undefined;
   const summary = paragraphs(...accounts.map((account) => account.summary));
@@ -51,7 +44,7 @@ export async function outcomeOf({ repo, inputs }: Site, built: Built): Promise<O
     error: breakdown ? await mask(breakdown) : null,
     summary: await publishable(head === inputs.head ? (stuck ?? (reasons || summary)) : summary, 4000),
     paths,
-    heldDiff: await mask(heldDiff),
+    heldDiff,
     rounds: works.flatMap(({ rounds }) => rounds),
     stuck: breakdown ? null : stuck,
     walkthrough: await publishable(
@@ -70,4 +63,18 @@ export async function outcomeOf({ repo, inputs }: Site, built: Built): Promise<O
       })),
     ),
   };
+}
+
+/** Each commit counts, even if a later one undoes it. */
+async function changesMade(repo: Repo, base: string, head: string) {
+  const paths = new Set<string>();
+  let heldDiff = "";
+  for (const { before, commit } of await lineOfCommits(repo, base, head)) {
+    const changed = await changedPaths(repo, before, commit);
+    for (const path of changed) paths.add(path);
+    const held = changed.filter(needsApprovalToPush).map((path) => `:(literal)${path}`);
+    if (held.length > 0)
+      heldDiff += await git(repo, ["diff-tree", "-r", "-p", "--text", before, commit, "--", ...held]);
+  }
+  return { paths: [...paths].sort(), heldDiff: await mask(heldDiff) };
 }

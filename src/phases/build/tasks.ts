@@ -5,8 +5,8 @@ import { failedCommands } from "../../core/record.ts";
 import { digest } from "../../core/text.ts";
 import { hasObject, treeOf } from "../../repo/commits.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { runChecks } from "../check/run-checks.ts";
 import { paragraphs } from "../prompt.ts";
+import { checksOn } from "./judge.ts";
 import { Line } from "./line.ts";
 import { type Brief, repairBrief } from "./prompt.ts";
 import { type Built, type Site, unfinished, type Work, type Worker, work, workSchema } from "./work.ts";
@@ -50,7 +50,7 @@ export async function buildTasks(site: Site, plan: Plan, workspace: Workspace): 
   if (line.stuck.length === 0 && !line.isChecked) {
     const start = line.head;
     await workspace.checkout(start);
-    const runs = await runChecks(workspace);
+    const runs = await checksOn(site, workspace, start);
     await line.recordChecks(runs);
     const failures = failedCommands(runs);
     if (failures.length > 0) {

@@ -2,22 +2,21 @@ import { z } from "zod";
 import { ModelError } from "../../core/errors.ts";
 import { fingerprint } from "../../core/failure.ts";
 import type { BuildInputs } from "../../core/job.ts";
-import { isProse } from "../../core/paths.ts";
-import { type BuildRecord, type CommandRun, commandRunSchema, failedCommands } from "../../core/record.ts";
+import { type BuildRecord, commandRunSchema, failedCommands } from "../../core/record.ts";
 import { listSome } from "../../core/text.ts";
 import { compactWith } from "../../models/compact.ts";
 import { editTools } from "../../models/edit-tools.ts";
 import { converse } from "../../models/loop.ts";
 import type { Model } from "../../models/model.ts";
 import { listTool, readTools } from "../../models/read-tools.ts";
-import { changedPaths, commitTree, treeOf } from "../../repo/commits.ts";
+import { commitTree, treeOf } from "../../repo/commits.ts";
 import { withMarkers } from "../../repo/merge.ts";
-import { commitFiles } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { runChecks } from "../check/run-checks.ts";
+import type { CheckRun } from "../check/run-checks.ts";
 import type { Context } from "../context.ts";
 import { paragraphs } from "../prompt.ts";
-import { type Account, accountSchema, faultsInNamedTests } from "./account.ts";
+import { type Account, accountSchema } from "./account.ts";
+import { checksOn, doubtsAboutTests } from "./judge.ts";
 import { commitMessage } from "./message.ts";
 import { type Brief, BUILDER, buildPrompt, describeFailures } from "./prompt.ts";
 
@@ -57,14 +56,16 @@ export async function work(site: Site, workspace: Workspace, start: string, brie
   const untouched = await treeOf(repo, start);
   const done: Work = { tree: untouched, account: unfinished(brief), rounds: [], stuck: null };
   const seen = new Set<string>();
-  let checked: string | undefined;
-  /** The passing tree about whose tests the builder was advised. */
+  let checked: { tree: string; head: string; runs: CheckRun[] } | undefined;
+  /** The passing tree about whose tests the builder was advised. That is done once. */
   let advised: string | undefined;
 
-  async function failuresNow(): Promise<CommandRun[]> {
-    if (checked !== done.tree) done.rounds.push(await runChecks(workspace));
-    checked = done.tree;
-    return failedCommands(done.rounds.at(-1) ?? []);
+  async function check() {
+    if (checked?.tree === done.tree) return checked;
+    const head = await commitTree(repo, done.tree, [start], "Candidate");
+    checked = { tree: done.tree, head, runs: await checksOn(site, workspace, head) };
+    done.rounds.push(checked.runs);
+    return checked;
   }
 
   /** Sends the builder back, unless it has been here before or has had its tries. */
@@ -82,10 +83,12 @@ export async function work(site: Site, workspace: Workspace, start: string, brie
     const marked = await withMarkers(repo, done.tree, brief.conflicts ?? []);
     if (marked.length > 0) return sendBack(marked.join(), `Conflict markers were left in ${listSome(marked)}`);
     if (done.tree === untouched && !brief.mustPass) return undefined;
-    const failures = await failuresNow();
+    const { head, runs } = await check();
+    const failures = failedCommands(runs);
     if (failures.length > 0) return sendBack(fingerprint(failures), "The checks failed", describeFailures(failures));
-    if (advised) return undefined;
-    const doubts = await doubtsAboutTests(site, workspace, start, brief, done);
+    if (advised || !brief.criteria) return undefined;
+    const claim = { base: start, head, runs, criteria: brief.criteria, tests: account.tests };
+    const doubts = await doubtsAboutTests(site, workspace, claim);
     if (doubts.length === 0) return undefined;
     advised = done.tree;
     return `The checks pass. ${doubts.join(" ")} Mend that, or say why not, and call finish again.`;
@@ -108,7 +111,7 @@ export async function work(site: Site, workspace: Workspace, start: string, brie
     done.tree = await workspace.writeTree();
     // It had finished, and failed only to answer the advice.
     if (done.tree === advised) return done;
-    if (done.tree !== untouched) await failuresNow();
+    if (done.tree !== untouched) await check();
     return { ...done, account: { ...done.account, ...unfinishedText(brief) }, stuck: error.message, broke: true };
   }
 }
@@ -119,14 +122,12 @@ export function unfinished(brief: Brief): Account {
   return accountSchema.parse({ ...unfinishedText(brief), summary: "" });
 }
 
-/** Advice, given once. What the builder makes of it is for the `check` phase and the gate to judge. */
-async function doubtsAboutTests({ repo }: Site, _workspace: Workspace, start: string, brief: Brief, done: Work) {
-  if (!brief.criteria || (await changedPaths(repo, start, done.tree)).every((path) => isProse(path))) return [];
-  return faultsInNamedTests(done.account.tests, brief.criteria, commitFiles(repo, done.tree));
-}
-
 /** Gives the first parent if a commit on it alone would change nothing. */
 export async function commitWork({ repo }: Site, done: Work, parents: [string, ...string[]], caveat?: string) {
   if (parents.length === 1 && done.tree === (await treeOf(repo, parents[0]))) return parents[0];
   return commitTree(repo, done.tree, parents, await commitMessage(done.account, done.rounds.at(-1) ?? [], caveat));
+}
+
+export async function asBuilt(site: Site, done: Work, parents: [string, ...string[]]): Promise<Built> {
+  return { head: await commitWork(site, done, parents), works: [done], stuck: done.stuck ? [done.stuck] : [] };
 }

@@ -21,13 +21,15 @@ interface Claim {
   /** What `runChecks` gave on `head`. */
   runs: CheckRun[];
   log(line: string): void;
+  /** Leaves out the run on emptied functions. For advice, never for evidence. */
+  quick?: boolean;
 }
 
 /**
  * Finds out whether the change's tests fail without its code, in one to three more runs of the test commands.
  * It drops the worktree's uncommitted edits, and leaves it at `head`.
  */
-export async function proveTests(workspace: Workspace, { repo, base, head, runs, log }: Claim): Promise<Proof> {
+export async function proveTests(workspace: Workspace, { repo, base, head, runs, log, quick }: Claim): Promise<Proof> {
   if (failedCommands(runs).length > 0) return notTried("The checks must pass first.");
   const trees = { base: commitFiles(repo, base), head: commitFiles(repo, head) };
   const changed = await readChange(repo, base, head);
@@ -61,7 +63,7 @@ export async function proveTests(workspace: Workspace, { repo, base, head, runs,
     const needsControl = oldCode.red && !failsInNewTest(oldCode, tests);
     const untouched = needsControl ? await tryOn("the base's own tests", trials.untouched) : undefined;
     const addsNames = !trials.onlyEditsBodies;
-    const needsEmptying = oldCode.red && addsNames && trials.emptied.size > 0;
+    const needsEmptying = !quick && oldCode.red && addsNames && trials.emptied.size > 0;
     const emptied = needsEmptying ? await tryOn("the changed functions, emptied", trials.emptied) : undefined;
     const seen = { head: asTrial(ofTests(runs)), oldCode, untouched, emptied, addsNames };
     const judged = await Promise.all(
