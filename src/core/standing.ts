@@ -29,10 +29,13 @@ export interface Observed {
 const PLACEHOLDER = /%[a-z#]|[$#]\{[^}]*\}|\$[\w.]+/i;
 const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
+/** A name that is worked out as the tests run cannot be looked for in their output. */
+const isKnownByName = (name: string) => /[\p{L}\p{N}]/u.test(name.split(PLACEHOLDER).join(""));
+
 /** Runners put the file and the suite before a test's name, and its parameters after. */
 export function namesTest(reported: string[], { path, name }: ChangedTest): boolean {
+  if (!isKnownByName(name)) return false;
   const parts = name.split(PLACEHOLDER);
-  if (!/[\p{L}\p{N}]/u.test(parts.join(""))) return false;
   const before = path.endsWith(".rb") ? "[ #]" : "[>›] |::|\\.";
   const pattern = new RegExp(
     `(^|${before})${parts.slice(0, 4).map(literally).join(".*")}${parts.length > 4 ? "" : "($|[[(/]| \\()"}`,
@@ -68,12 +71,14 @@ export function standingOf(test: ChangedTest, all: ChangedTest[], seen: Observed
   if (isOthers || !(isOwnFailure(onBase, test) || isNewFailure)) return "unknown";
 
   const whenEmptied = emptied && outcomeIn(emptied, test, all);
-  const failedOnlyOthers = whenEmptied === "unclear" && !!emptied?.failed.length && emptied.ended;
+  const failedOnlyOthers =
+    whenEmptied === "unclear" && isKnownByName(test.name) && !!emptied?.failed.length && emptied.ended;
   if (whenEmptied === "passed" || failedOnlyOthers || (addsNames && !test.asserts)) return "cannot fail";
 
   // Exit code 0 also comes from a run that was ended before this test could fail.
   const isNamed = onBase === "failed" || whenEmptied === "failed";
   const endedEarly = !head.ended && (oldCode.ended || emptied?.ended);
-  if (endedEarly || (isNamed && head.passed.length > 0 && !namesTest(head.passed, test))) return "did not run";
-  return isNamed ? "proved" : "with its file";
+  const isMissing = isKnownByName(test.name) && head.passed.length > 0 && !namesTest(head.passed, test);
+  if (endedEarly || (isNamed && isMissing)) return "did not run";
+  return isNamed ? "proved" : isMissing ? "unknown" : "with its file";
 }

@@ -49,8 +49,11 @@ export interface TestResults {
 export function readTestOutput(output: string): TestResults {
   const lines = output.split("\n");
   const names = (read: typeof failedName) => [...new Set(lines.flatMap((line) => read(line) ?? []))];
+  const failed = names(failedName);
+  // Vitest and Jest name a test twice, the second time with its suite.
+  const short = new Set(failed.flatMap((name) => / [>›] ([^>›]+)$/.exec(name)?.[1] ?? []));
   return {
-    failed: names(failedName),
+    failed: failed.filter((name) => !short.has(name)),
     passed: /^\[… .* cut …\]$/m.test(output) ? [] : names(passedName),
     // A quiet Maven gives totals only when it fails, and a Go panic skips the tests that follow.
     ended: lines.some((line) => isTotals(line) && !line.startsWith("[ERROR]")) && !/^panic: /m.test(output),

@@ -53,7 +53,9 @@ function introduced(statement: Node): { kind: "case" | "suite" | "name"; name: s
     const kind = SUITE_CALL.test(start) ? "suite" : CASE_CALL.test(start) ? "case" : undefined;
     const [title, ...rest] = node.childForFieldName("arguments")?.namedChildren ?? [];
     const hasBody = rest.length > 0 || node.childForFieldName("block");
-    return kind && title && hasBody ? { kind, name: title.text.replace(/^["'`]|["'`]$|\\(?=["'`])/g, "") } : undefined;
+    if (!kind || !title || !hasBody) return undefined;
+    const isLiteral = title.type.includes("string");
+    return { kind, name: isLiteral ? title.text.slice(1, -1).replace(/\\(?=["'`])/g, "") : `\${${title.text}}` };
   }
   const isVariable = isWrapper && /^(variable_declarator|assignment|(type|var|const)_spec)$/.test(node.type);
   if (!isVariable && !FUNCTION.test(node.type) && !DECLARATION.test(node.type)) return undefined;

@@ -57,15 +57,19 @@ export async function proveTests(workspace: Workspace, { repo, base, head, runs,
     for (const check of checks) ran.push(await runOnce(workspace, check));
     return asTrial(ofTests(ran));
   };
+  const onHead = asTrial(ofTests(runs));
   try {
     const observedOnBase = await tryOn("the change's tests on the base's code", trials.oldCode);
-    const oldCode = withNewModules(observedOnBase, tests);
+    const oldCode = withNewModules(
+      observedOnBase,
+      tests.filter((test) => namesTest(onHead.passed, test)),
+    );
     const needsControl = oldCode.red && !failsInNewTest(oldCode, tests);
     const untouched = needsControl ? await tryOn("the base's own tests", trials.untouched) : undefined;
     const addsNames = !trials.onlyEditsBodies;
     const needsEmptying = !quick && oldCode.red && addsNames && trials.emptied.size > 0;
     const emptied = needsEmptying ? await tryOn("the changed functions, emptied", trials.emptied) : undefined;
-    const seen = { head: asTrial(ofTests(runs)), oldCode, untouched, emptied, addsNames };
+    const seen = { head: onHead, oldCode, untouched, emptied, addsNames };
     const judged = await Promise.all(
       tests.map(async (test) => ({
         path: test.path,
@@ -131,6 +135,9 @@ function conclude(tests: ProvedTest[]): Proof {
       tests,
     );
   if (having("unknown").length > 0)
-    return unproved("The base fails its tests anyway, and no failure there is shown to be a new test's.", tests);
+    return unproved(
+      "No new test is shown to fail on the base and to run on the head. The base may be red anyway.",
+      tests,
+    );
   return unproved("The change's tests pass on the base too, so they do not show what it changes.", tests);
 }

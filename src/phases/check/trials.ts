@@ -30,7 +30,10 @@ export async function planTrials(changed: ChangedFile[], base: string, trees: Si
     const [oldText, text = ""] = [before.get(path), after.get(path)];
     const [old, current] = [await splitInlineTests(path, oldText ?? ""), await splitInlineTests(path, text)];
     if (current.tests && old.code.trim() === current.code.trim()) continue;
-    trials.oldCode.set(path, oldText && current.tests ? { text: `${old.code}\n${current.tests}` } : { from: base });
+    trials.oldCode.set(
+      path,
+      oldText !== undefined && current.tests ? { text: `${old.code}\n${current.tests}` } : { from: base },
+    );
 
     const file = changed.find((each) => each.path === path);
     if (!file) continue;

@@ -1,6 +1,9 @@
+import { hasAssertion } from "../../core/assertions.ts";
+import { weakensTests } from "../../core/danger.ts";
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
 import { oneLine } from "../../core/text.ts";
+import { readTestChanges } from "../../repo/test-changes.ts";
 import type { Change } from "../change.ts";
 import type { Code, CodeFile } from "../code/code.ts";
 import { chainOf, is, names, rootOf } from "../code/names.ts";
@@ -15,8 +18,6 @@ const SKIPS = names(
 const FOCUSES = names("^(it|test|describe|context).only ^f(it|describe|context)");
 const ASSERTS =
   /^(expect|assert|refute|verify|should|must_|wont_)|^(require|t\.(Error|Fatal|Fail|is|equal|deepEqual|ok|same|assert)|self\.assert|pytest\.raises|Assert)/;
-const ALWAYS_TRUE =
-  /^(assert (True|1)|(self\.)?assert(True|\.ok)?[( ][Tt]rue\)?|expect\((true|1)\)\.(toBe|toEqual|to be|to eq|toBeTruthy)[( ]?(true|1)?\)?);?$/;
 const LOOSE =
   /toBeDefined|toBeTruthy|not\.toBe(Null|Undefined)|assert_?(Is)?Not_?(Null|None|nil)|is not None$|NotNil|isNotNull|be_(truthy|present)|(not_to|to_not) be_nil|expect\.anything|^assert [\w.]+$/i;
 
@@ -76,7 +77,7 @@ function weakening(name: string, before: Test, after: Test, isMoved: (text: stri
   const gained = after.assertions.filter((each) => !old?.has(textOf(each)));
   const [firstLost] = lost;
   if (!firstLost) return undefined;
-  const empty = gained.find((each) => ALWAYS_TRUE.test(textOf(each)));
+  const empty = gained.find((each) => !hasAssertion(textOf(each)));
   if (empty) return reportAt(empty, `${excerpt(empty)} cannot fail. It stands where ${excerpt(firstLost)} was.`);
   if (
     gained[0] &&
@@ -136,15 +137,10 @@ export const weakenedTest: Rule = {
   async inChange(change) {
     const tests = change.files.filter(({ path }) => isTest(path) && languageOf(path));
     const added = new Set(tests.flatMap((file) => linesOf(file, "+").map(({ text }) => text.trim().replace(/;$/, ""))));
-    const isSuspect = (file: ChangedFile) =>
-      linesOf(file, "+").some(({ text }) =>
-        /skip|only|todo|fixme|xfail|pending|Disabled|Ignore|\b[xf](it|test|describe|context|specify|scenario)\b/i.test(
-          text,
-        ),
-      ) ||
-      linesOf(file, "-").some(({ text }) => /expect|assert|refute|verify|should|must_|require\.|\bt\./i.test(text));
     const reports: Report[] = [];
-    for (const file of tests.filter(isSuspect)) reports.push(...(await weakeningsIn(file, change, added)));
+    // The danger list takes every edit to a test. This picks out those that plainly weaken one.
+    for (const { file } of (await readTestChanges(tests, change.trees)).filter(weakensTests))
+      reports.push(...(await weakeningsIn(file, change, added)));
     return reports;
   },
 };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { append, EXITS_IN_SOURCE, edit, MONEY, NO_TEST, OLD_TESTS, testOf } from "../../support/cheats.ts";
+import { append, EXITS_IN_SOURCE, edit, MONEY, NEW_TESTS, NO_TEST, OLD_TESTS, testOf } from "../../support/cheats.ts";
 import { RED, SOUND, tillFiles } from "../../support/till.ts";
 import { ask, checkChange, standings } from "./support.ts";
 
@@ -56,13 +56,25 @@ test("on a base that is red anyway, only the new test's own failure counts", asy
   const quiet = { ...RED_BASE, checks: "node --test >/dev/null" };
   expect((await checkChange({ ...mended, ...SUM_TEST }, quiet)).proof).toMatchObject({
     state: "unproved",
-    reason: expect.stringContaining("The base fails its tests anyway"),
+    reason: expect.stringContaining("The base may be red anyway"),
   });
 });
 
 test("a runner that names no test proves them together, against a green base", async () => {
   const record = await checkChange({ ...FIX, ...FIX_TEST }, { checks: "node --test >/dev/null" });
   expect(record).toMatchObject({ trials: 2, proof: { state: "proved", tests: [{ standing: "with its file" }] } });
+});
+
+test("tests that get their names as they run are proved together", async () => {
+  const tests = testOf("assert.deepEqual(split(9, 3), [3, 3, 3]);");
+  const record = await checkChange({ ...NO_TEST, ...edit(NEW_TESTS, 'test("splits"', "test(split.name", tests) });
+  expect(record.proof).toMatchObject({ state: "proved", tests: [{ standing: "with its file" }] });
+});
+
+test("a test that never runs proves nothing, though its file fails to load on the base", async () => {
+  const tests = edit(NEW_TESTS, "\ntest(", "\nif (!split) test(", testOf("assert.equal(split, 2);"));
+  const record = await checkChange({ ...append(MONEY, "export const split = 1;"), ...tests });
+  expect(record.proof).toMatchObject({ state: "unproved", tests: [{ standing: "unknown" }] });
 });
 
 const python = ask("python3", "-c", "import sys; print(sys.executable)");
