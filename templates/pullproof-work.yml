@@ -26,6 +26,7 @@ jobs:
       # Add your toolchain steps here and in `check`, for example actions/setup-node.
       - id: pullproof
         uses: pullproof/pullproof@v0
+        timeout-minutes: 80 # less than the job's, so that the next step can still report the spend
         with:
           mode: work
         env:

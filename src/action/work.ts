@@ -1,15 +1,18 @@
+import { writeFileSync } from "node:fs";
 import { mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { getBooleanInput, setFailed, setOutput } from "@actions/core";
 import { context } from "@actions/github";
 import { execa } from "execa";
+import { type Cost, FREE } from "../core/cost.ts";
 import { UserError } from "../core/errors.ts";
 import { RETRY } from "../core/progress.ts";
 import { passed } from "../core/record.ts";
 import { findAssignment } from "../github/assignment.ts";
+import { withCiLogs } from "../github/ci-logs.ts";
 import { type Hub, rereadAfterFaults } from "../github/hub.ts";
-import { artifactName, BUNDLE_FILE, RECORD_FILE, ticketSchema } from "../github/names.ts";
+import { artifactName, BUNDLE_FILE, RECORD_FILE, SPEND_FILE, ticketSchema } from "../github/names.ts";
 import { createContext } from "../phases/context.ts";
 import { failedRecord, runPhase } from "../phases/run.ts";
 import { sandboxProblem } from "../repo/bubblewrap.ts";
@@ -24,21 +27,38 @@ export async function work(hub: Hub): Promise<void> {
   if (context.eventName !== "repository_dispatch" || !ticket)
     throw new UserError('Mode "work" runs only when Pullproof dispatches it.');
   if (context.runAttempt > 1) throw new UserError(`A re-run counts for nothing. Comment ${RETRY} instead.`);
+  // Named before any work, so that the next step uploads the spend even if this one is cancelled or times out.
+  const folder = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "record-"));
+  const noteSpend = (cost: Cost) => writeFileSync(path.join(folder, SPEND_FILE), JSON.stringify(cost));
+  noteSpend(FREE);
+  setOutput("artifact", artifactName(ticket));
+  setOutput("path", folder);
+
   const assignment = await rereadAfterFaults(() => findAssignment(hub, ticket));
   if (!assignment) return hub.log("Nothing to do: this job is out of date, or done already.");
 
-  const { job, cap, policy } = assignment;
+  const { job, cap, policy, redJobs } = assignment;
   const sandbox = getBooleanInput("sandbox");
   // A review can do without running code, so it never does so unguarded beside the model keys.
   if (job.phase === "review") job.mayRun &&= sandbox;
   if (sandbox && (job.phase !== "review" || job.mayRun)) await installSandbox(hub);
-  const folder = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "record-"));
   const remote = { url: policy.cloneUrl, token: await hub.token() };
 
-  // A check merges the base into the head, which takes their history.
+  const mergeWith = job.phase === "build" ? job.mergeWith : undefined;
+  // Merging the base into the head takes their history.
+  const history = job.phase === "check" || mergeWith !== undefined;
   const depth = job.phase === "review" ? 1 : MEMORY_DEPTH;
-  await withClone(remote, { commits: [job.base, job.head], history: job.phase === "check", depth }, async (repo) => {
-    const phaseContext = createContext({ repo, config: policy.config, cap, sandbox, log: hub.log });
+  await withClone(remote, { commits: [job.base, job.head, mergeWith ?? job.base], history, depth }, async (repo) => {
+    const phaseContext = createContext({
+      repo,
+      config: policy.config,
+      cap,
+      sandbox,
+      log: hub.log,
+      onSpend: (_, atMost) => noteSpend(atMost),
+    });
+    // Only now are the config's own patterns masked.
+    if (job.phase === "build") job.failures = await withCiLogs(hub, job.failures, redJobs);
     const record = await runPhase(job, phaseContext).catch(async (error) => {
       if (error instanceof UserError) return failedRecord(job, phaseContext, await mask(error.message));
       throw error;
@@ -46,8 +66,6 @@ export async function work(hub: Hub): Promise<void> {
     if (record.phase === "build" && passed(record))
       await writeFile(path.join(folder, BUNDLE_FILE), await packBuild(repo, record));
     await writeFile(path.join(folder, RECORD_FILE), JSON.stringify(record));
-    setOutput("artifact", artifactName(ticket));
-    setOutput("path", folder);
     hub.log(recordText(record));
     if (!passed(record)) setFailed(`The ${job.phase} did not pass.`);
   });

@@ -54,8 +54,16 @@ export async function readFacts({ repo, config }: Local, task: Task, journal: Jo
     const cost = costOf(spend);
     // With no key, it costs what it spent and is not held against the job as a try.
     return record
-      ? { phase, key, state: "recorded", record, cost, retryMark }
-      : { phase, key: "", state: "lost", cost, retryMark };
+      ? {
+          phase,
+          key,
+          head: record.phase === "build" ? record.base : record.head,
+          state: "recorded",
+          record,
+          cost,
+          retryMark,
+        }
+      : { phase, key: "", head: "", state: "lost", cost, retryMark };
   });
   const head = branch && (await findCommit(repo, `refs/heads/${branch}`));
   const base = head && (await mergeBase(repo, task.start, head));

@@ -2,7 +2,7 @@ import { clip, oneLine } from "./text.ts";
 
 const MAX_REASON = 300;
 
-const names = ["approve", "merge", "review", "retry", "cancel"] as const;
+const names = ["approve", "merge", "review", "retry", "cancel", "plan", "fix", "status"] as const;
 
 export interface Command {
   name: (typeof names)[number];
@@ -21,6 +21,11 @@ export function parseCommand(comment: string): Command | undefined {
   const [word, argument = ""] = commandWords(comment);
   const name = names.find((known) => known === word);
   return name && { name, argument };
+}
+
+/** All that follows a command's name, as it was written. */
+export function textAfterCommand(comment: string): string {
+  return comment.replace(/^\s*\S+\s+\S+/, "").trim();
 }
 
 /** `/pullproof dismiss [finding id] <reason>`. The reason may run on over further lines. */

@@ -63,6 +63,7 @@ export const configSchema = section({
     reviewUsd: amount.default(3),
     issueUsd: amount.default(15),
     dailyUsd: amount.default(50),
+    runs: z.int().min(1).default(60),
     reviewTokens: amount.default(1_500_000),
     issueTokens: amount.default(7_500_000),
     dailyTokens: amount.default(25_000_000),

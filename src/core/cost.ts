@@ -1,11 +1,10 @@
+import { z } from "zod";
 import type { Config } from "./config.ts";
 import type { Phase, Spend } from "./record.ts";
 
 /** Dollars for models with a known price, and tokens for the rest. An unknown price is never zero. */
-export interface Cost {
-  usd: number;
-  tokens: number;
-}
+export const costSchema = z.object({ usd: z.number(), tokens: z.number() });
+export type Cost = z.infer<typeof costSchema>;
 
 export const FREE: Cost = { usd: 0, tokens: 0 };
 

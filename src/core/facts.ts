@@ -4,6 +4,8 @@ import type { Cost } from "./cost.ts";
 import type { Dismissal } from "./dismissal.ts";
 import type { PlanInputs } from "./job.ts";
 import type { Phase, PhaseRecord } from "./record.ts";
+import type { Remark } from "./remark.ts";
+import type { Result } from "./result.ts";
 
 /** All that is known of one issue, pull request or local run. Times are ISO strings in UTC. */
 export interface Facts {
@@ -18,6 +20,8 @@ export interface Facts {
   attempts: Attempt[];
   /** Unedited comments by writers, oldest first. */
   commands: GivenCommand[];
+  /** Those not yet answered, oldest first. */
+  remarks?: Remark[];
   /** Those given on this pull request, after the recent ones from others. */
   dismissals?: Dismissal[];
   /** By every subject in the repository, reservations included. */
@@ -54,8 +58,16 @@ export interface Pull {
   body: string;
   author: string;
   authorIsWriter: boolean;
+  branch: string;
   fromFork: boolean;
+  fromDefaultBranch: boolean;
   draft: boolean;
+  /** Whether it is a draft by our doing. One that a person made is theirs to undo. */
+  draftedByUs: boolean;
+  /** When a person last marked it ready for review. */
+  readiedAt?: string;
+  /** Whether GitHub has found that it cannot be merged with its base. Asked only of what we built. */
+  conflicts: boolean;
   labels: string[];
   intoDefaultBranch: boolean;
   /** When the branch was last force-pushed or given another base. */
@@ -71,11 +83,16 @@ export interface Pull {
 export interface Signal {
   name: string;
   state: "passed" | "failed" | "skipped" | "running" | "awaiting approval";
+  /** Set for an Actions job that failed, and so has a log. */
+  failedJob?: number;
 }
 
 export interface Attempt {
   phase: Phase;
   key: string;
+  /** The commit that it started on. */
+  head: string;
+  errand?: Errand;
   /** `lost` ended, or never began, without a record that counts. */
   state: "running" | "lost" | "recorded";
   /** Loaded only where it can still matter. */
@@ -84,7 +101,21 @@ export interface Attempt {
   cost: Cost;
   /** The id of the newest `retry` command when this attempt began. */
   retryMark: number;
+  /** Stands in for a record that is not loaded. */
+  result?: Result;
+  endedAt?: string;
+  durationMs?: number;
   url?: string;
+}
+
+/** What a job was started for, where its inputs do not tell. */
+export interface Errand {
+  /** The ids of the remarks that it deals with. */
+  remarks: string[];
+  /** The key of the plan that it revises, or of the review that it adds to. */
+  follows?: string;
+  /** For a build that is no repair: a writer's request, a merge of the base, or another bot's minor findings. */
+  kind?: "request" | "merge" | "hearsay";
 }
 
 export interface GivenCommand extends Command {

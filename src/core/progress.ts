@@ -2,6 +2,7 @@ import { type Cost, FREE, fits, lesser, limitOf, phaseCap, scale, sumCosts } fro
 import type { Attempt, Facts, Reason } from "./facts.ts";
 import { type Inputs, inputsDigest, type Job } from "./job.ts";
 import { type Phase, type PhaseRecord, passed, type RecordOf } from "./record.ts";
+import { count } from "./text.ts";
 
 export const RETRY = "/pullproof retry";
 
@@ -40,6 +41,12 @@ export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["ph
       hold: { state: "fail", text: `The ${phase} run left no record.`, remedy, command: RETRY },
     };
   }
+  const newest = facts.attempts.at(-1);
+  if (newest && facts.attempts.length >= facts.config.budget.runs && !retryAskedSince(facts, newest)) {
+    const text = `This change has had ${count(facts.attempts.length, "run")}, so the ${phase} does not start.`;
+    const hold: Reason = { state: "fail", text, remedy: "Raise budget.runs, or allow one more:", command: RETRY };
+    return { state: "held", hold, earlier };
+  }
   const allowed = allowance(facts, inputs);
   if ("text" in allowed) return { state: "held", hold: allowed, earlier };
   return { state: "due", job: { ...inputs, key: `${prefix}-${tries.length + 1}` }, cap: allowed, earlier };
@@ -47,6 +54,7 @@ export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["ph
 
 /** A complete review stands even when it blocks: asking again until a model misses the fault proves nothing. */
 function isFinal(record: PhaseRecord): boolean {
+  if (record.phase === "plan") return record.plan !== null;
   return passed(record) || (record.phase === "review" && record.status === "complete");
 }
 

@@ -7,6 +7,7 @@ import type { PlanRecord, ReviewRecord } from "./record.ts";
 /** Why no model may be paid to read this pull request yet. */
 export function whyNotReviewed({ task, config, commands }: Facts, pull: Pull): string | undefined {
   if (task || commands.some(({ name }) => name === "review" || name === "merge")) return undefined;
+  if (!pull.fromFork && commands.some(({ name }) => name === "fix")) return undefined;
   if (!pull.authorIsWriter) return "the author is not a person with write access";
   if (config.review.on === "request") return "review.on is request";
   return pull.draft && config.review.on === "ready" ? "this is a draft" : undefined;

@@ -1,6 +1,8 @@
 import { type Cost, lesser, phaseCap } from "../core/cost.ts";
 import { decide } from "../core/decide.ts";
+import type { Signal } from "../core/facts.ts";
 import type { Job } from "../core/job.ts";
+import { redJobs } from "../core/repair.ts";
 import { lastNotes } from "./attempts.ts";
 import type { Hub } from "./hub.ts";
 import { readIntent } from "./intent.ts";
@@ -12,6 +14,7 @@ export interface Assignment {
   job: Job;
   cap: Cost;
   policy: Policy;
+  redJobs: Signal[];
 }
 
 /** A worker trusts nothing in its dispatch: it decides afresh, and finds no job if the key is stale or done. */
@@ -19,13 +22,14 @@ export async function findAssignment(hub: Hub, { phase, subject, key }: Ticket):
   const { facts, policy, entry } = await takeSnapshot(hub, subject);
   const job = facts && decide(facts).running.find((running) => running.key === key && running.phase === phase);
   const reserved = facts?.attempts.find((attempt) => attempt.key === key);
-  if (!job || !reserved) return undefined;
+  if (!facts || !job || !reserved) return undefined;
   const cap = lesser(reserved.cost, phaseCap(policy.config, phase));
-  if (job.phase !== "review" || job.depth === "rules") return { job, policy, cap };
+  const assignment = { job, policy, cap, redJobs: redJobs(facts) };
+  if (job.phase !== "review" || job.depth === "rules") return assignment;
   // Neither bears on the key, so the controller is spared reading them.
   const [notes, intent] = await Promise.all([
     lastNotes(hub, subject, entry?.attempts ?? []),
-    facts?.pull && !facts.task ? readIntent(hub, facts.pull) : job.intent,
+    facts.pull && !facts.task ? readIntent(hub, facts.pull) : job.intent,
   ]);
-  return { job: { ...job, notes, intent }, policy, cap };
+  return { ...assignment, job: { ...job, notes, intent } };
 }

@@ -1,11 +1,12 @@
-import { costOf } from "../core/cost.ts";
+import { costOf, sumCosts } from "../core/cost.ts";
 import type { Attempt } from "../core/facts.ts";
 import type { Note } from "../core/note.ts";
 import type { PhaseRecord } from "../core/record.ts";
+import { resultOf } from "../core/result.ts";
 import { type Hub, PAGE } from "./hub.ts";
 import type { LedgerAttempt } from "./ledger.ts";
 import { type Ticket, WORK_WORKFLOW } from "./names.ts";
-import { isRunFor, type Run, readRun, readRunById } from "./records.ts";
+import { isRunFor, type Run, type RunResult, readRun, readRunById } from "./records.ts";
 
 /** Covers both the time that GitHub takes to list a dispatched run and the gap between its clock and ours. */
 const GRACE_MS = 10 * 60_000;
@@ -37,19 +38,26 @@ export async function settleAttempts(hub: Hub, subject: number, attempts: Ledger
 async function settle(hub: Hub, attempt: LedgerAttempt, ticket: Ticket, listed: Run[]): Promise<LedgerAttempt> {
   const runs = listed.filter((run) => isRunFor(run, ticket)).sort((a, b) => a.id - b.id);
   const pointer = (run?: Run) => run && { id: run.id, url: run.html_url };
+  const lost: (RunResult & { state: "lost" })[] = [];
   for (const run of runs) {
     const result = await readRun(hub, run, ticket);
     if (result.state === "running") return attempt;
-    if (result.state !== "recorded") continue;
-    remember(hub, run.id, result.record);
-    return { ...attempt, cost: costOf(result.record.spend), end: { recorded: true, run: pointer(run) } };
+    if (result.state === "lost") {
+      lost.push(result);
+      continue;
+    }
+    const { record, time } = result;
+    remember(hub, run.id, record);
+    const end = { recorded: true, run: pointer(run), result: resultOf(record), ...time };
+    return { ...attempt, cost: costOf(record.spend), end };
   }
   if (runs.length === 0 && Date.now() - Date.parse(attempt.at) < GRACE_MS) return attempt;
-  // Its cost stays at the whole cap, since nothing says that it spent less.
-  return { ...attempt, end: { recorded: false, run: pointer(runs.at(-1)) } };
+  // Where nothing says that it spent less, it costs its whole cap.
+  const cost = lost.length > 0 ? sumCosts(lost.map(({ spent }) => spent ?? attempt.cost)) : attempt.cost;
+  return { ...attempt, cost, end: { recorded: false, run: pointer(runs.at(-1)), ...lost.at(-1)?.time } };
 }
 
-/** Loads the records that can still matter: the plans, and those made on `head`. */
+/** Loads the records that can still matter: the plans, the builds, and those made on `head`. */
 export function loadAttempts(
   hub: Hub,
   subject: number,
@@ -57,10 +65,12 @@ export function loadAttempts(
   head: string | undefined,
 ): Promise<Attempt[]> {
   return Promise.all(
-    attempts.map(async ({ phase, key, cost, retryMark, end, head: madeOn }): Promise<Attempt> => {
-      const known = { phase, key, cost, retryMark, url: end?.run?.url };
+    attempts.map(async ({ end, ...started }): Promise<Attempt> => {
+      const { phase, key } = started;
+      const { result, endedAt, durationMs } = end ?? {};
+      const known = { ...started, result, endedAt, durationMs, url: end?.run?.url };
       if (!end?.recorded || !end.run) return { ...known, state: end ? "lost" : "running" };
-      if (phase !== "plan" && madeOn !== head) return { ...known, state: "recorded" };
+      if (phase !== "plan" && phase !== "build" && started.head !== head) return { ...known, state: "recorded" };
       const record = await verifiedRecord(hub, end.run.id, { phase, subject, key });
       return { ...known, state: record ? "recorded" : "lost", record };
     }),

@@ -2,17 +2,20 @@ import { type Decision, decide } from "../core/decide.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
 import { newestRetry, RETRY } from "../core/progress.ts";
+import { idsOf } from "../core/remark.ts";
 import { digest, shortId } from "../core/text.ts";
 import { issueStatus, pullSummary } from "../report/run-comments.ts";
+import { postAnswers } from "./answers.ts";
 import { keepComment } from "./comments.ts";
 import { nextPointers } from "./dismissals.ts";
 import { type Hub, rereadAfterFaults, statusOf } from "./hub.ts";
 import { issueClosedBy } from "./intent.ts";
 import { type Entry, readLedger, saveEntry } from "./ledger.ts";
+import { keepPullText, openPull, setDraft } from "./our-pull.ts";
 import { postReview } from "./posting.ts";
 import { publishGate } from "./publish-gate.ts";
 import { type Snapshot, takeSnapshot } from "./snapshot.ts";
-import { commitBuild, dispatch, merge, openPull, requireWorkWorkflow } from "./steps.ts";
+import { commitBuild, dispatch, merge, requireWorkWorkflow } from "./steps.ts";
 
 const MAX_PASSES = 8;
 const GATE_POSTER = "gate";
@@ -68,19 +71,22 @@ async function act(hub: Hub, snapshot: Snapshot, facts: Facts, entry: Entry): Pr
     const { maxComments } = facts.config.review;
     await postReview(hub, { pull: facts.pull.number, review, maxComments, poster: GATE_POSTER });
   }
+  await postAnswers(hub, facts, decision);
   if (gate && shown) await publishGate(hub, decision, gate, shown);
 
   let mergedAs: string | undefined;
   try {
+    await keepPullText(hub, facts, decision);
     for (const step of decision.steps) {
       if (step.kind === "run") await dispatch(hub, subject, step.job);
       if (step.kind === "commit") await commitBuild(hub, snapshot, step.build);
-      if (step.kind === "open") await openPull(hub, snapshot, step.plan);
+      if (step.kind === "open") await openPull(hub, policy, facts, step);
+      if (step.kind === "draft" || step.kind === "ready") await setDraft(hub, facts, step.kind === "draft");
       if (step.kind === "merge") mergedAs = await merge(hub, policy, facts, decision, step.gate);
       hub.log(
         `#${subject}: ${step.kind === "run" ? `dispatched ${step.job.phase}` : step.kind === "merge" ? `merged as ${shortId(mergedAs ?? "")}` : step.kind}`,
       );
-      if (step.kind === "commit" || step.kind === "open") return false;
+      if (step.kind === "commit" || step.kind === "open" || step.kind === "ready") return false;
     }
   } catch (error) {
     // The head moved between the verdict and the merge.
@@ -108,21 +114,23 @@ function noteRefusal(hub: Hub, subject: number, decision: Decision, error: unkno
   decision.holds.push({ state: "wait", text, remedy: "To try again, comment:", command: RETRY });
 }
 
-function nextEntry(entry: Entry, facts: Facts, { steps, gate, review }: Decision): Entry | undefined {
+function nextEntry(entry: Entry, facts: Facts, { steps, gate, review, answers }: Decision): Entry | undefined {
   const started = steps.flatMap((step) => (step.kind === "run" ? [step] : []));
   const at = new Date().toISOString();
   const attempts: Entry["attempts"] = [
     ...entry.attempts,
-    ...started.map(({ job: { phase, key, head }, cap }) => ({
+    ...started.map(({ job: { phase, key, head }, cap, errand }) => ({
       phase,
       key,
       head,
       at,
+      errand,
       cost: cap,
       retryMark: newestRetry(facts),
     })),
   ];
-  if (attempts.length === 0 && !entry.task) return undefined;
+  const answered = [...(entry.answered ?? []), ...answers.flatMap(({ remarks }) => idsOf(remarks))];
+  if (attempts.length + answered.length === 0 && !entry.task) return undefined;
   // Where only the rules ran, no result of CI can open the gate.
   const awaitsCi =
     gate !== undefined &&
@@ -131,6 +139,7 @@ function nextEntry(entry: Entry, facts: Facts, { steps, gate, review }: Decision
   return {
     ...entry,
     attempts,
+    answered,
     posted: review ? digest([review.key, review.findings.map(({ id }) => id)]) : entry.posted,
     watch: steps.length > 0 || awaitsCi || attempts.some(({ end }) => !end),
   };

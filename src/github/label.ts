@@ -50,6 +50,8 @@ interface Situation {
   pullState?: string;
   commands: GivenCommand[];
   tip: string;
+  /** Whether planning failed before it spent anything, as it does on a red base. A newer commit may be sound. */
+  falseStart: boolean;
 }
 
 /** Which task stands for this issue, and whether it may go on. */
@@ -66,6 +68,7 @@ export function authorise(situation: Situation): { stored?: Entry["task"]; task?
     const startsOver = edited() ? relabelled || authorIsWriter : relabelled && pullState === "closed";
     const branch = `pullproof/${issue.number}-${digest([labelling.id, textHash]).slice(0, 6)}`;
     stored = { ...(stored && !startsOver ? stored : { textHash, start: tip, branch }), labelEvent: labelling.id };
+    if (situation.falseStart) stored.start = tip;
   }
 
   const approvalReason = labelling?.planOnly

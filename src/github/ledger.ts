@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { type Cost, FREE, scale, sumCosts } from "../core/cost.ts";
+import { type Cost, costSchema, FREE, scale, sumCosts } from "../core/cost.ts";
 import { UserError } from "../core/errors.ts";
 import { phases, shaSchema } from "../core/record.ts";
+import { resultSchema } from "../core/result.ts";
 import { dataUnless, type Hub, readFile, readRef } from "./hub.ts";
 
 const REF = "pullproof/ledger";
 const FILE = "ledger.json";
-
-const costSchema = z.object({ usd: z.number(), tokens: z.number() });
 
 const attemptSchema = z.object({
   phase: z.enum(phases),
@@ -17,8 +16,23 @@ const attemptSchema = z.object({
   at: z.iso.datetime(),
   cost: costSchema,
   retryMark: z.int(),
+  errand: z
+    .object({
+      remarks: z.array(z.string()),
+      follows: z.string().optional(),
+      kind: z.enum(["request", "merge", "hearsay"]).optional(),
+    })
+    .optional(),
   /** Set once the attempt has ended. The run is only a pointer: it is verified afresh at each use. */
-  end: z.object({ recorded: z.boolean(), run: z.object({ id: z.int(), url: z.url() }).optional() }).optional(),
+  end: z
+    .object({
+      recorded: z.boolean(),
+      run: z.object({ id: z.int(), url: z.url() }).optional(),
+      result: resultSchema.optional(),
+      endedAt: z.string().optional(),
+      durationMs: z.number().optional(),
+    })
+    .optional(),
 });
 
 const entrySchema = z.object({
@@ -33,6 +47,8 @@ const entrySchema = z.object({
   attempts: z.array(attemptSchema),
   /** Digests the last review whose inline comments and SARIF went out, and what was dismissed of it. */
   posted: z.string().optional(),
+  /** The ids of the remarks that have had their answer. */
+  answered: z.array(z.string()).optional(),
   /** Whether it awaits something that would not mark the issue or pull request as updated. */
   watch: z.boolean(),
 });

@@ -14,6 +14,8 @@ export const LABEL = "pullproof";
 export const PLAN_LABEL = "pullproof:plan";
 
 export const RECORD_FILE = "record.json";
+/** The most that the worker can have spent so far. It is all that a killed worker leaves. */
+export const SPEND_FILE = "spend.json";
 export const BUNDLE_FILE = "build.bundle";
 
 /** All that a dispatch carries. */

@@ -6,6 +6,7 @@ import { type Policy, readBranch } from "./policy.ts";
 import { readSignals, type ShownGate } from "./signals.ts";
 
 type Listed = Awaited<ReturnType<Api["rest"]["pulls"]["list"]>>["data"][number];
+export type Review = Awaited<ReturnType<Api["rest"]["pulls"]["listReviews"]>>["data"][number];
 export type PullData = Pick<Listed, "number" | "title" | "body" | "draft" | "user"> & {
   state: string;
   labels: { name: string }[];
@@ -23,7 +24,7 @@ export async function readPull(
   data: PullData,
   policy: Policy,
   isWriter: IsWriter,
-): Promise<{ pull: Pull; change: Change; shown: ShownGate }> {
+): Promise<{ pull: Pull; change: Change; shown: ShownGate; reviews: Review[] }> {
   const { api, at } = hub;
   const { number } = data;
   const head = data.head.sha;
@@ -40,14 +41,21 @@ export async function readPull(
     requiredByRules(hub, data.base.ref),
     isWriter(data.user),
   ]);
+  const drafting = events.findLast(({ event }) => event === "convert_to_draft" || event === "ready_for_review");
   const pull: Pull = {
     number,
     title: data.title,
     body: data.body ?? "",
     author: data.user?.login ?? "",
     authorIsWriter,
+    branch: data.head.ref,
     fromFork: isFromFork(data),
+    fromDefaultBranch: data.head.ref === policy.branch,
     draft: data.draft ?? false,
+    draftedByUs: !!data.draft && (drafting?.actor ?? data.user)?.login === hub.login,
+    readiedAt: events.findLast(({ event, actor }) => event === "ready_for_review" && actor?.type === "User")
+      ?.created_at,
+    conflicts: false,
     labels: data.labels.map(({ name }) => name),
     intoDefaultBranch,
     rewrittenAt: events.findLast(({ event }) =>
@@ -62,7 +70,14 @@ export async function readPull(
     signals,
     required: [...base.required, ...ruled].filter((name) => name !== GATE_NAME),
   };
-  return { pull, change: { head, mergeBase, baseTip: base.tip }, shown };
+  return { pull, change: { head, mergeBase, baseTip: base.tip }, shown, reviews };
+}
+
+/** GitHub works this out when first asked, and says null meanwhile. A list of pull requests leaves it out. */
+export async function hasConflicts({ api, at }: Hub, pull_number: number, change: Change): Promise<boolean> {
+  if (change.mergeBase === change.baseTip) return false;
+  const { data } = await api.rest.pulls.get({ ...at, pull_number });
+  return data.mergeable === false && data.head.sha === change.head;
 }
 
 async function requiredByRules({ api, at }: Hub, branch: string): Promise<string[]> {

@@ -1,4 +1,6 @@
 import { unzipSync } from "fflate";
+import type { z } from "zod";
+import { type Cost, costSchema } from "../core/cost.ts";
 import { type PhaseRecord, passed, recordSchema } from "../core/record.ts";
 import { type Api, dataUnless, type Hub, PAGE } from "./hub.ts";
 import {
@@ -8,6 +10,7 @@ import {
   jobName,
   RECORD_FILE,
   runTitle,
+  SPEND_FILE,
   type Ticket,
   WORK_WORKFLOW,
 } from "./names.ts";
@@ -15,7 +18,11 @@ import {
 const MAX_ARTIFACT_BYTES = 100_000_000;
 
 export type Run = Awaited<ReturnType<Api["rest"]["actions"]["getWorkflowRun"]>>["data"];
-export type RunResult = { state: "running" | "lost" } | { state: "recorded"; record: PhaseRecord; bundle?: Uint8Array };
+export type RunResult = { time?: { endedAt: string; durationMs: number } } & (
+  | { state: "running" }
+  | { state: "lost"; spent?: Cost }
+  | { state: "recorded"; record: PhaseRecord; bundle?: Uint8Array }
+);
 
 const LOST = { state: "lost" } as const;
 
@@ -40,13 +47,16 @@ export async function readRun(hub: Hub, run: Run, ticket: Ticket): Promise<RunRe
   if (job?.status !== "completed") return run.status === "completed" ? LOST : { state: "running" };
 
   const files = await downloadArtifact(hub, run, artifactName(ticket));
-  const record = parseRecord(files?.[RECORD_FILE]);
+  const record = parseFile(recordSchema, files?.[RECORD_FILE]);
+  const endedAt = job.completed_at ?? run.updated_at;
+  const time = { endedAt, durationMs: Date.parse(endedAt) - Date.parse(job.started_at) };
   const counts =
     record?.key === ticket.key &&
     record.phase === ticket.phase &&
     jobs.length === 1 &&
     job.conclusion === (passed(record) ? "success" : "failure");
-  return counts ? { state: "recorded", record, bundle: files?.[BUNDLE_FILE] } : LOST;
+  if (counts) return { state: "recorded", time, record, bundle: files?.[BUNDLE_FILE] };
+  return { state: "lost", time, spent: parseFile(costSchema, files?.[SPEND_FILE]) };
 }
 
 export async function readRunById(hub: Hub, id: number, ticket: Ticket): Promise<RunResult> {
@@ -64,13 +74,14 @@ async function downloadArtifact({ api, at }: Hub, run: Run, name: string) {
   );
   if (!(zip instanceof ArrayBuffer)) return undefined;
   return unzipSync(new Uint8Array(zip), {
-    filter: (file) => [RECORD_FILE, BUNDLE_FILE].includes(file.name) && file.originalSize <= MAX_ARTIFACT_BYTES,
+    filter: (file) =>
+      [RECORD_FILE, BUNDLE_FILE, SPEND_FILE].includes(file.name) && file.originalSize <= MAX_ARTIFACT_BYTES,
   });
 }
 
-function parseRecord(bytes: Uint8Array | undefined): PhaseRecord | undefined {
+function parseFile<T>(schema: z.ZodType<T>, bytes: Uint8Array | undefined): T | undefined {
   try {
-    return recordSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    return schema.parse(JSON.parse(new TextDecoder().decode(bytes)));
   } catch {
     return undefined;
   }

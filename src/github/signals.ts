@@ -33,7 +33,15 @@ export async function readSignals(
     })),
     ...latest
       .filter((check) => !ignoredSuites.has(check.check_suite?.id))
-      .map((check) => ({ name: check.name, state: stateOf(check) })),
+      .map((check) => ({
+        name: check.name,
+        state: stateOf(check),
+        // A job and its check run share an id. One that was cancelled has nothing to mend.
+        failedJob:
+          check.app?.slug === "github-actions" && ["failure", "timed_out"].includes(check.conclusion ?? "")
+            ? check.id
+            : undefined,
+      })),
     ...statuses.map(({ context, state }) => ({
       name: context,
       state: stateOf({ conclusion: state === "pending" ? null : state }),

@@ -1,13 +1,15 @@
-import type { Facts, Reason } from "../core/facts.ts";
+import { FREE, fits } from "../core/cost.ts";
+import type { Facts, GivenCommand, Reason } from "../core/facts.ts";
 import { loadAttempts, settleAttempts } from "./attempts.ts";
 import { type Comment, listComments } from "./comments.ts";
 import { inheritedDismissals, readDismissals } from "./dismissals.ts";
 import { dataUnless, findMergeBase, type Hub, readRef } from "./hub.ts";
 import { authorise, type Issue, ourLabels, readLabelling } from "./label.ts";
-import { type Entry, type Ledger, readLedger, spentToday } from "./ledger.ts";
+import { type Entry, type Ledger, type LedgerAttempt, readLedger, spentToday } from "./ledger.ts";
 import { type IsWriter, readCommands, writers } from "./people.ts";
 import { type Policy, readPolicy } from "./policy.ts";
-import { isFromFork, type PullData, readPull } from "./pull-facts.ts";
+import { hasConflicts, isFromFork, type PullData, readPull } from "./pull-facts.ts";
+import { commandRemarks, issueRemarks, reviewRemarks } from "./remarks.ts";
 import type { ShownGate } from "./signals.ts";
 import { listThreads } from "./threads.ts";
 
@@ -52,13 +54,14 @@ export async function takeSnapshot(hub: Hub, number: number): Promise<Snapshot> 
 async function ofPull(reading: Reading, data: PullData): Promise<Snapshot> {
   const { hub, subject, policy, ledger, isWriter } = reading;
   if (data.state !== "open") return { subject, policy, ledger };
-  const [{ shown, ...about }, pullComments] = await Promise.all([
+  const [{ shown, pull, change }, pullComments] = await Promise.all([
     readPull(hub, data, policy, isWriter),
     listComments(hub, subject),
   ]);
   const commands = await readCommands(pullComments, isWriter);
+  const known = { pull, change, commands, remarks: commandRemarks(subject, pullComments, commands, ["fix", "status"]) };
   return {
-    ...(await withAttempts(reading, ledger.subjects[subject] ?? NO_ENTRY, { ...about, commands }, pullComments)),
+    ...(await withAttempts(reading, ledger.subjects[subject] ?? NO_ENTRY, known, pullComments)),
     pullComments,
     shown,
   };
@@ -88,6 +91,7 @@ async function ofIssue(reading: Reading, issue: Issue): Promise<Snapshot> {
     stored: before?.task,
     pullState: data?.state,
     tip: policy.tip,
+    falseStart: isFalseStart(before?.attempts.at(-1)) && !data,
   };
   const { stored, task, hold } = authorise(situation);
   const closed = data?.state === "closed";
@@ -96,15 +100,37 @@ async function ofIssue(reading: Reading, issue: Issue): Promise<Snapshot> {
 
   // Starting over after a closed pull request also starts the count of builds and the issue's budget over.
   const entry = { ...((closed ? undefined : before) ?? NO_ENTRY), task: stored };
-  const { shown, ...about } = open
-    ? await readPull(hub, open, policy, isWriter)
-    : { shown: undefined, change: await readBranchChange(reading, stored?.branch) };
-  return {
-    ...(await withAttempts(reading, entry, { ...about, task, hold, commands }, pullComments)),
-    issueComments,
-    pullComments,
-    shown,
+  const [said, { shown, remarks, ...about }] = await Promise.all([
+    issueRemarks(issue, issueComments, commands, isWriter),
+    open ? readOurPull(reading, open, pullComments, commands) : readBranch(reading, stored?.branch),
+  ]);
+  const known = {
+    ...about,
+    task,
+    hold,
+    commands,
+    remarks: [...said.filter(({ at }) => at >= (labelling?.at ?? "")), ...remarks],
   };
+  return { ...(await withAttempts(reading, entry, known, pullComments)), issueComments, pullComments, shown };
+}
+
+function isFalseStart(last: LedgerAttempt | undefined): boolean {
+  return last?.phase === "plan" && !last.errand && last.end?.result?.failed === true && fits(last.cost, FREE);
+}
+
+async function readOurPull(
+  { hub, policy, isWriter }: Reading,
+  data: PullData,
+  comments: Comment[],
+  commands: GivenCommand[],
+) {
+  const { pull, change, shown, reviews } = await readPull(hub, data, policy, isWriter);
+  const [conflicts, reviewed] = await Promise.all([
+    hasConflicts(hub, pull.number, change),
+    reviewRemarks(hub, pull.number, reviews),
+  ]);
+  const remarks = [...reviewed, ...commandRemarks(pull.number, comments, commands, ["plan", "fix", "status"])];
+  return { pull: { ...pull, conflicts }, change, shown, remarks };
 }
 
 async function findPull({ api, at }: Hub, branch: string): Promise<PullData | undefined> {
@@ -112,15 +138,18 @@ async function findPull({ api, at }: Hub, branch: string): Promise<PullData | un
   return data.find(({ state }) => state === "open") ?? data[0];
 }
 
-async function readBranchChange({ hub, policy }: Reading, branch: string | undefined): Promise<Facts["change"]> {
+async function readBranch({ hub, policy }: Reading, branch: string | undefined) {
   const head = branch && (await readRef(hub, `heads/${branch}`));
-  return head ? { head, baseTip: policy.tip, mergeBase: await findMergeBase(hub, policy.tip, head) } : undefined;
+  const change = head
+    ? { head, baseTip: policy.tip, mergeBase: await findMergeBase(hub, policy.tip, head) }
+    : undefined;
+  return { change, shown: undefined, remarks: [] };
 }
 
 async function withAttempts(
   reading: Reading,
   stored: Entry,
-  known: Pick<Facts, "task" | "change" | "pull" | "commands" | "hold">,
+  known: Pick<Facts, "task" | "change" | "pull" | "commands" | "remarks" | "hold">,
   pullComments: Comment[],
 ): Promise<Snapshot> {
   const { hub, subject, policy, ledger } = reading;
@@ -132,6 +161,7 @@ async function withAttempts(
     ...known,
     subject: String(subject),
     config: policy.config,
+    remarks: known.remarks?.filter(({ id }) => !entry.answered?.includes(id)),
     hold: badConfig ?? known.hold,
     attempts: await loadAttempts(hub, subject, entry.attempts, known.change?.head ?? known.task?.start),
     spentToday: spentToday(ledger, subject, entry).cost,

@@ -4,12 +4,11 @@ import { UserError } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
 import type { Gate } from "../core/gate.ts";
 import type { Job } from "../core/job.ts";
-import type { Plan } from "../core/plan.ts";
 import type { BuildRecord } from "../core/record.ts";
-import { clip, inert, listSome, oneLine } from "../core/text.ts";
+import { listSome } from "../core/text.ts";
 import { pushBuild } from "../repo/remote.ts";
-import { evidenceSummary, pullBody } from "../report/run-comments.ts";
-import { dataUnless, type Hub, readFile, statusOf } from "./hub.ts";
+import { evidenceSummary } from "../report/merge-message.ts";
+import { dataUnless, type Hub, readFile } from "./hub.ts";
 import { WORK_WORKFLOW, WORKFLOWS } from "./names.ts";
 import type { Policy } from "./policy.ts";
 import { pushWorkflows } from "./push-workflows.ts";
@@ -28,35 +27,16 @@ export async function dispatch({ api, at, appId }: Hub, subject: number, { phase
   await api.rest.repos.createDispatchEvent({ ...at, event_type, client_payload: { phase, subject, key } });
 }
 
-export async function commitBuild(hub: Hub, { subject, policy, entry }: Snapshot, build: BuildRecord): Promise<void> {
+export async function commitBuild(hub: Hub, snapshot: Snapshot, build: BuildRecord): Promise<void> {
+  const { subject, policy, entry, facts } = snapshot;
   const run = entry?.attempts.find(({ key }) => key === build.key)?.end?.run;
   const result = run && (await readRunById(hub, run.id, { phase: "build", subject, key: build.key }));
-  if (!entry?.task || result?.state !== "recorded" || !result.bundle)
+  const branch = facts?.task?.branch ?? facts?.pull?.branch;
+  if (!branch || result?.state !== "recorded" || !result.bundle)
     throw new UserError("The build's artifact holds no commits.");
-  await pushBuild({ url: policy.cloneUrl, token: await hub.token() }, entry.task.branch, build, result.bundle);
-}
-
-export async function openPull(
-  { api, at, appId }: Hub,
-  { subject, policy, entry }: Snapshot,
-  plan: Plan,
-): Promise<void> {
-  const head = entry?.task?.branch ?? "";
-  try {
-    await api.rest.pulls.create({
-      ...at,
-      head,
-      base: policy.branch,
-      title: clip(inert(oneLine(plan.title)), 200),
-      body: pullBody(subject, plan),
-    });
-  } catch (cause) {
-    if (statusOf(cause) !== 403 || appId !== undefined) throw cause;
-    const setting = '"Allow GitHub Actions to create and approve pull requests" under Settings, Actions, General';
-    throw new UserError(`The work is on ${head}, but this token may not open a pull request. Turn on ${setting}.`, {
-      cause,
-    });
-  }
+  const { mergeBase, baseTip } = facts?.change ?? {};
+  const target = { branch, exists: baseTip !== undefined, baseTip: mergeBase === baseTip ? undefined : baseTip };
+  await pushBuild({ url: policy.cloneUrl, token: await hub.token() }, target, build, result.bundle);
 }
 
 /** Returns the merge commit. GitHub refuses the merge if the head is no longer the one that the gate judged. */

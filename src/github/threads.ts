@@ -1,7 +1,7 @@
 import { readFindingMarker } from "../report/inline-comment.ts";
 import { type Api, type Hub, PAGE } from "./hub.ts";
 
-type ReviewComment = Awaited<ReturnType<Api["rest"]["pulls"]["listReviewComments"]>>["data"][number];
+export type ReviewComment = Awaited<ReturnType<Api["rest"]["pulls"]["listReviewComments"]>>["data"][number];
 
 /** An inline comment in which a bot reported a finding. */
 export interface Thread {
@@ -40,9 +40,13 @@ const RESOLVE = `mutation Resolve($id: ID!) {
   resolveReviewThread(input: { threadId: $id }) { thread { id } }
 }`;
 
+export function listReviewComments({ api, at }: Hub, pull_number: number): Promise<ReviewComment[]> {
+  return api.paginate(api.rest.pulls.listReviewComments, { ...at, ...PAGE, pull_number });
+}
+
 /** Any bot's threads, since a worker or a person at a terminal does not know the App's name. */
-export async function listThreads({ api, at }: Hub, pull_number: number): Promise<Thread[]> {
-  const comments = await api.paginate(api.rest.pulls.listReviewComments, { ...at, ...PAGE, pull_number });
+export async function listThreads(hub: Hub, pull: number): Promise<Thread[]> {
+  const comments = await listReviewComments(hub, pull);
   return comments.flatMap((root) => {
     const found = root.user?.type === "Bot" && !root.in_reply_to_id && readFindingMarker(root.body);
     return found ? [{ ...found, root, replies: comments.filter((reply) => reply.in_reply_to_id === root.id) }] : [];

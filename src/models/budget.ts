@@ -19,19 +19,23 @@ export class Budget {
 
   constructor(
     readonly cap: Cost,
-    private readonly onSpend?: (spend: Spend) => void,
+    private readonly onSpend?: (spend: Spend, atMost: Cost) => void,
   ) {}
 
   /** Makes the call only if its worst case fits beside the worst cases of those under way. */
   async reserve<T>(model: Model, worstCase: Usage, call: () => Promise<T>): Promise<T> {
     const reserved = estimateCost(model, worstCase);
-    while (!fits(sumCosts([costOf(this.spend), reserved, ...this.#inFlight.values()]), this.cap)) {
+    while (!fits(sumCosts([this.#atMost(), reserved]), this.cap)) {
       if (this.#inFlight.size === 0) throw new BudgetError(this.#refusal(model, reserved));
       await Promise.race(this.#inFlight.keys());
     }
     const result = call();
-    const ended: Promise<unknown> = Promise.allSettled([result]).then(() => this.#inFlight.delete(ended));
+    const ended: Promise<unknown> = Promise.allSettled([result]).then(() => {
+      this.#inFlight.delete(ended);
+      this.#tell();
+    });
     this.#inFlight.set(ended, reserved);
+    this.#tell();
     return result;
   }
 
@@ -43,7 +47,15 @@ export class Budget {
     this.spend.outputTokens += usage.output;
     this.spend.usd += usd;
     this.spend.unpricedTokens += tokens;
-    this.onSpend?.(this.spend);
+    this.#tell();
+  }
+
+  #tell(): void {
+    this.onSpend?.(this.spend, this.#atMost());
+  }
+
+  #atMost(): Cost {
+    return sumCosts([costOf(this.spend), ...this.#inFlight.values()]);
   }
 
   #refusal(model: Model, reserved: Cost): string {

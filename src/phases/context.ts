@@ -30,8 +30,8 @@ export interface ContextOptions extends Omit<Context, "budget" | "models"> {
   cap: Cost;
   /** The models named on the command line. */
   chosen?: string[];
-  /** Called after each request, with the phase's total. */
-  onSpend?(spend: Spend): void;
+  /** Called before and after each request. `atMost` adds the calls under way, which are billed even if cut off. */
+  onSpend?(spend: Spend, atMost: Cost): void;
   transcribe?: Transcribe;
 }
 

@@ -5,7 +5,7 @@ import type { BuildRecord } from "../core/record.ts";
 import { listSome } from "../core/text.ts";
 import { withTempDir } from "./cleanup.ts";
 import { changedPaths } from "./commits.ts";
-import { git, gitLine, type Repo } from "./git.ts";
+import { git, gitLine, type Repo, tryGit } from "./git.ts";
 
 export interface Remote {
   url: string;
@@ -51,32 +51,58 @@ export async function packBuild(repo: Repo, { base, head }: BuildRecord): Promis
   return readFile(file);
 }
 
-/** Fast-forwards `branch` to the bundle's commits, if they are just what the record says. Checks nothing out. */
+interface Target {
+  branch: string;
+  /** False until the first build is pushed. */
+  exists: boolean;
+  /** The base branch's tip, where the branch lacks it. Only commits on that branch may be merged in. */
+  baseTip?: string;
+}
+
+/** Fast-forwards the branch to the bundle's commits, if they are just what the record says. Checks nothing out. */
 export async function pushBuild(
   remote: Remote,
-  branch: string,
+  target: Target,
   record: BuildRecord,
   bundle: Uint8Array,
 ): Promise<void> {
   const { base, head } = record;
-  await withClone(remote, { commits: [base] }, async (repo) => {
+  const { branch, exists, baseTip } = target;
+  await withClone(remote, { commits: [base, baseTip ?? base], history: !!baseTip }, async (repo) => {
     const file = path.join(repo.dir, "build.bundle");
     await writeFile(file, bundle);
     await git(repo, ["fetch", "--quiet", file, `${BUNDLE_REF}:${BUNDLE_REF}`]);
     if ((await gitLine(repo, ["rev-parse", BUNDLE_REF])) !== head)
       throw new UserError("The bundle does not hold the recorded commit.");
-
-    let parent = base;
-    for (const line of (await gitLine(repo, ["rev-list", "--reverse", "--parents", `${base}..${head}`])).split("\n")) {
-      const [commit = "", ...parents] = line.split(" ");
-      if (parents.join() !== parent)
-        throw new UserError("The bundle's commits do not follow straight on from the branch.");
-      // Each commit counts, since a later one could undo what an earlier one let CI run.
-      const undeclared = (await changedPaths(repo, parent, commit)).filter((name) => !record.paths.includes(name));
-      if (undeclared.length > 0)
-        throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
-      parent = commit;
-    }
-    await git(repo, ["push", "--quiet", remote.url, `${head}:refs/heads/${branch}`]);
+    await checkCommits(repo, record, baseTip);
+    // A plain push would also bring back commits, or a whole branch, that a person has just removed.
+    const lease = `--force-with-lease=refs/heads/${branch}:${exists ? base : ""}`;
+    await git(repo, ["push", "--quiet", lease, remote.url, `${head}:refs/heads/${branch}`]);
   });
+}
+
+async function checkCommits(repo: Repo, { base, head, paths }: BuildRecord, baseTip?: string): Promise<void> {
+  const chain = await gitLine(repo, ["rev-list", "--reverse", "--first-parent", "--parents", `${base}..${head}`]);
+  let parent = base;
+  for (const line of chain.split("\n")) {
+    const [commit = "", first, merged, ...more] = line.split(" ");
+    if (first !== parent || more.length > 0)
+      throw new UserError("The bundle's commits do not follow straight on from the branch.");
+    if (merged && (!baseTip || (await tryGit(repo, ["merge-base", "--is-ancestor", merged, baseTip])).failed))
+      throw new UserError("The bundle merges a commit that is not on the base branch.");
+    // Each commit counts, since a later one could undo what an earlier one let CI run.
+    const before = merged ? await plainMerge(repo, parent, merged) : parent;
+    const undeclared = (await changedPaths(repo, before, commit)).filter((name) => !paths.includes(name));
+    if (undeclared.length > 0)
+      throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
+    parent = commit;
+  }
+}
+
+/** The tree that git gives by itself, conflicts and all. What a merge commit has besides is its own doing. */
+async function plainMerge(repo: Repo, ours: string, theirs: string): Promise<string> {
+  const { stdout, stderr } = await tryGit(repo, ["merge-tree", "--write-tree", "--no-messages", ours, theirs]);
+  const [tree] = stdout.split("\n");
+  if (!tree) throw new UserError(`git merge-tree failed: ${stderr.trim()}`);
+  return tree;
 }

@@ -1,16 +1,14 @@
-import { sumCosts } from "../core/cost.ts";
 import type { Decision } from "../core/decide.ts";
-import type { Facts, Reason } from "../core/facts.ts";
+import type { Facts } from "../core/facts.ts";
 import type { Gate } from "../core/gate.ts";
-import type { Plan } from "../core/plan.ts";
-import { describeRun, failedCommands } from "../core/record.ts";
-import { clip, clipMiddle, count, inert, oneLine, shortId } from "../core/text.ts";
+import { type CheckRecord, describeRun, failedCommands } from "../core/record.ts";
+import { clip, clipMiddle, shortId } from "../core/text.ts";
 import type { Background } from "./five-points.ts";
 import { block, fitSections, folded, plain, reasonList } from "./markdown.ts";
 import { planBackground, planMarkdown } from "./plan.ts";
 import { FULL_RECORD, reviewSections } from "./review-comment.ts";
-import { reasonsText } from "./terminal.ts";
-import { describeCost, gateTitle } from "./words.ts";
+import { runsTable, runsTotal } from "./runs-table.ts";
+import { gateTitle } from "./words.ts";
 
 const UNDER_WAY = { plan: "Planning", build: "Building", check: "Testing", review: "Reviewing" };
 
@@ -25,14 +23,38 @@ function heldDiff({ build, holds }: Decision): string | false {
 }
 
 function runsSection({ attempts }: Facts): string {
-  const rows = attempts.slice(-30).map(({ phase, state, cost, url }) => {
-    const spent = state === "running" ? "" : plain(describeCost(cost));
-    return `| ${url ? `[${phase}](${url})` : phase} | ${state} | ${spent} |`;
-  });
-  const total = describeCost(sumCosts(attempts.filter(({ state }) => state !== "running").map(({ cost }) => cost)));
-  return attempts.length > 0
-    ? folded(`${count(attempts.length, "run")}, ${total}`, ["| Run | State | Cost |", "|-|-|-|", ...rows].join("\n"))
-    : "";
+  return attempts.length > 0 ? folded(runsTotal(attempts), runsTable(attempts)) : "";
+}
+
+function failedOutput(...checks: (CheckRecord | undefined)[]): string[] {
+  return checks
+    .flatMap((check) => failedCommands(check?.commands ?? []))
+    .map((run) =>
+      folded("Output of a failed check", `${plain(describeRun(run))}\n\n${block(clipMiddle(run.output, 4000))}`),
+    );
+}
+
+function stateOf(decision: Decision): string {
+  const { holds, gate } = decision;
+  if (gate) {
+    const busy = underWay(decision).map((word, index) => (index > 0 ? word.toLowerCase() : word));
+    return [gateTitle(gate), busy.join(" and ")].filter(Boolean).join(". ");
+  }
+  if (holds.length > 0) return holds.some(({ state }) => state === "fail") ? "Stopped" : "Waiting";
+  return underWay(decision)[0] ?? "Building";
+}
+
+/** The answer to `/pullproof status`. */
+export function statusReport({ attempts }: Facts, decision: Decision): string {
+  const { holds, gate } = decision;
+  return fitSections(
+    [
+      `### Pullproof: ${stateOf(decision)}`,
+      reasonList([...holds, ...Object.values(gate?.conditions ?? {}).filter(({ state }) => state !== "pass")]),
+      attempts.length > 0 && `${runsTable(attempts)}\n\n${runsTotal(attempts)}`,
+    ],
+    FULL_RECORD,
+  );
 }
 
 /** The one comment on the issue. Once there is a pull request, the news is there. */
@@ -40,8 +62,7 @@ export function issueStatus(facts: Facts, decision: Decision): string {
   const { pull } = facts;
   const { holds } = decision;
   const plan = decision.plan?.plan;
-  const stopped = holds.some(({ state }) => state === "fail") ? "Stopped" : "Waiting";
-  const state = pull ? `See #${pull.number}` : holds.length > 0 ? stopped : (underWay(decision)[0] ?? "Building");
+  const state = pull ? `See #${pull.number}` : stateOf(decision);
   return fitSections(
     [
       `### Pullproof: ${state}`,
@@ -55,11 +76,6 @@ export function issueStatus(facts: Facts, decision: Decision): string {
   );
 }
 
-/** It can become a commit's message, where a code span is no protection. */
-export function pullBody(issue: number, plan: Plan): string {
-  return fitSections([`Closes #${issue}`, inert(planMarkdown(plan))], "The issue has the plan.");
-}
-
 /** The one comment on the pull request. */
 export function pullSummary(
   facts: Facts,
@@ -67,11 +83,7 @@ export function pullSummary(
   gate: Gate,
   { origin, mergedAs }: Pick<Background, "origin"> & { mergedAs?: string },
 ): string {
-  const busy = underWay(decision)
-    .join(" and ")
-    .replace(/ and \w/g, (words) => words.toLowerCase());
-  const title = mergedAs ? `Merged as ${shortId(mergedAs)}` : [gateTitle(gate), busy].filter(Boolean).join(". ");
-  const failures = [decision.check, decision.retest].flatMap((check) => failedCommands(check?.commands ?? []));
+  const title = mergedAs ? `Merged as ${shortId(mergedAs)}` : stateOf(decision);
   return fitSections(
     [
       `### Pullproof: ${title}`,
@@ -80,9 +92,7 @@ export function pullSummary(
       ...(decision.review
         ? reviewSections(decision.review, { origin, tests: gate.conditions.tests, afterDismissal: "" })
         : []),
-      ...failures.map((run) =>
-        folded("Output of a failed check", `${plain(describeRun(run))}\n\n${block(clipMiddle(run.output, 4000))}`),
-      ),
+      ...failedOutput(decision.check, decision.retest),
       runsSection(facts),
     ],
     FULL_RECORD,
@@ -93,20 +103,4 @@ export function gateMarkdown({ holds }: Decision, gate: Gate): string {
   const reasons = [...holds, ...Object.values(gate.conditions)].map((reason) => reasonList([reason]));
   // Whole reasons are left out, since a cut inside a code span would bring its text to life.
   return fitSections(reasons, "`pullproof gate --pr` prints all of it.", "\n");
-}
-
-/** A line of someone's own in a commit's message could pass for a trailer. */
-function onOneLine(reason: Reason): Reason {
-  return { ...reason, text: oneLine(reason.text), children: reason.children?.map(onOneLine) };
-}
-
-/** Records expire with their artifacts, so the merge commit keeps the gist. */
-export function evidenceSummary({ attempts }: Facts, { check, retest, review }: Decision, gate: Gate): string {
-  const keys = [check, retest, review].map((record) => record?.key);
-  const runs = attempts
-    .filter(({ key, url }) => url && keys.includes(key))
-    .map(({ phase, url }) => `Evidence-${phase}: ${url}`);
-  return [`Evidence for ${gate.head}:`, inert(reasonsText(Object.values(gate.conditions).map(onOneLine))), "", ...runs]
-    .join("\n")
-    .trim();
 }

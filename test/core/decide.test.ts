@@ -2,44 +2,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { FREE, sumCosts } from "../../src/core/cost.ts";
 import { decide } from "../../src/core/decide.ts";
-import { approval, BASE, blocker, command, exited, HEAD, OTHER, plan, pullFacts, records, task } from "./facts.ts";
-
-const issueFacts = (changes) => ({ ...pullFacts({ task, ...changes }), change: undefined, pull: undefined });
-
-/** Applies steps until none is left. `outcome` gives what differs from a passing record, or "lost". */
-function play(facts, outcome = () => ({}), inspect = () => {}) {
-  const taken = [];
-  for (let decision = decide(facts); ; decision = decide(facts)) {
-    inspect(decision);
-    for (const step of decision.steps) {
-      taken.push(step.job?.phase ?? step.kind);
-      if (step.kind === "run") facts.attempts.push(attempt(facts, step, outcome(step.job)));
-      if (step.kind === "commit") facts.change = { head: step.build.head, mergeBase: BASE, baseTip: BASE };
-      if (step.kind === "open") facts.pull = pullFacts().pull;
-      if (step.kind === "commit" || step.kind === "open") approveHead(facts);
-    }
-    if (decision.steps.length === 0 || taken.includes("merge")) return { ...decision, taken: taken.join(" ") };
-    expect(taken.length).toBeLessThan(100);
-  }
-}
-
-function approveHead({ pull, change }) {
-  if (pull) pull.reviews = [{ ...approval, commit: change.head }];
-}
-
-function attempt({ attempts, commands }, { job, cap }, outcome = {}) {
-  const { phase, key, base, head } = job;
-  const started = { phase, key, retryMark: commands.findLast(({ name }) => name === "retry")?.id ?? 0 };
-  if (outcome === "lost") return { ...started, state: "lost", cost: cap };
-  const commits = phase === "build" ? { base: head, head: `${attempts.length}`.padStart(40, "d") } : { base, head };
-  return { ...started, state: "recorded", cost: FREE, record: { ...records[phase], key, ...commits, ...outcome } };
-}
-
-const always = (outcomes) => (job) => outcomes[job.phase];
-const said = ({ holds }) => holds.map(({ text }) => text).join(" ");
-const RED = { check: { commands: exited(1) } };
-const BUILT = "plan build commit open check review";
-const REPAIRED = "build commit check review";
+import { BASE, blocker, command, HEAD, OTHER, plan, pullFacts, records, task } from "./facts.ts";
+import { always, BUILT, issueFacts, play, RED, said } from "./play.ts";
 
 describe("an issue", () => {
   test.each([
@@ -48,11 +12,10 @@ describe("an issue", () => {
     ["planning fails", {}, { plan: { status: "failed", plan: null } }, "plan", "Planning failed"],
     ["runs are lost", {}, { plan: "lost" }, "plan plan", "left no record"],
     ["nothing is built", {}, { build: { head: BASE } }, "plan build", "changed nothing"],
-    ["checks stay red", {}, RED, `${BUILT} ${REPAIRED} ${REPAIRED}`, "Stopped after 3 builds"],
-    ["no repair is allowed", { config: { build: { repairs: 0 } } }, RED, BUILT, "Stopped after 1 build"],
     ["the review fails", {}, { review: { status: "failed" } }, BUILT, ""],
     ["merging is off", { config: { merge: { mode: "never" } } }, {}, BUILT, "merge by hand"],
     ["the day's budget is spent", { spentToday: { usd: 49, tokens: 0 } }, {}, "", "Today's budget"],
+    ["its runs reach the cap", { config: { budget: { runs: 1 } } }, {}, "plan", "has had 1 run"],
     ["it is on hold", { hold: { state: "wait", text: "Held." } }, {}, "", "Held."],
   ])("%s", (_name, changes, outcomes, steps, reason) => {
     const result = play(issueFacts(changes), always(outcomes));

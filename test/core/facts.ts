@@ -9,9 +9,20 @@ export const LATER = "2025-01-02T00:00:00Z";
 export const approval = { by: "maintainer", at: EARLIER, commit: HEAD, state: "APPROVED" };
 export const blocker = { id: "f1", path: "a.js", line: 1, title: "Wrong", blocking: true };
 export const command = (name, argument = "", by = "maintainer") => ({ name, argument, by, id: 1, at: EARLIER });
-export const exited = (exitCode) => [
-  { command: "npm test", dir: ".", blocking: true, flaky: false, exitCode, durationMs: 1, output: "" },
+export const exited = (exitCode, output = "") => [
+  { command: "npm test", dir: ".", blocking: true, flaky: false, exitCode, durationMs: 1, output },
 ];
+
+let remarksMade = 0;
+export const remark = (kind, text = "Change it.", more = {}) => ({
+  id: `r${++remarksMade}`,
+  kind,
+  by: "maintainer",
+  at: LATER,
+  text,
+  on: 1,
+  ...more,
+});
 
 export const task = { title: "Task", body: "", textHash: "text", start: BASE, branch: "work", remote: true };
 export const plan = {
@@ -29,7 +40,7 @@ const risk = { tier: "low", reasons: [] };
 
 export const records = {
   plan: { ...common, phase: "plan", task, plan, risk },
-  build: { ...common, phase: "build", summary: "", paths: ["a.js"] },
+  build: { ...common, phase: "build", summary: "", paths: ["a.js"], stuck: null, trailers: [] },
   check: {
     ...common,
     phase: "check",

@@ -15,7 +15,8 @@ async function setUp(build = () => {}) {
     repo,
     url,
     record,
-    push: (changes) => pushBuild({ url, token: "unused" }, "work", { ...record, ...changes }, bundle),
+    push: (changes) =>
+      pushBuild({ url, token: "unused" }, { branch: "work", exists: false }, { ...record, ...changes }, bundle),
     pushed: () => repo.git("ls-remote", url, "work").split("\t")[0],
   };
 }
@@ -40,7 +41,7 @@ test.each([
   ["another head", undefined, { head: "a".repeat(40) }, "does not hold the recorded commit"],
   ["an unlisted path", (repo) => repo.write({ [WORKFLOW]: "on: push" }), {}, `changes ${WORKFLOW}`],
   ["an unlisted change that is undone", undone, {}, `changes ${WORKFLOW}`],
-  ["a merge", merged, {}, "do not follow straight on"],
+  ["a merge", merged, {}, "merges a commit that is not on the base branch"],
 ])("a bundle with %s is refused", async (_name, build, changes, message) => {
   const { push, pushed } = await setUp(build);
   await expect(push(changes)).rejects.toThrow(message);

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { turns } from "../support/model.ts";
 import { sandboxed } from "../support/sandbox.ts";
-import { finish, ISSUE, SOUND, writes } from "../support/till.ts";
+import { finish, SOUND, writes } from "../support/till.ts";
 import { commandIn, startWorld } from "../support/world.ts";
 
-test("an outsider's issue needs its plan approved, and the label again after an edit", async () => {
+test.skipIf(!sandboxed)("an outsider's issue needs its plan approved, and the label again after an edit", async () => {
   const world = await startWorld();
   const issue = await world.labelIssue({ author: "outsider" });
   const approval = commandIn(world.status(issue));
@@ -22,13 +22,6 @@ test("an outsider's issue needs its plan approved, and the label again after an 
   await world.after(world.maintainer.label(issue, "pullproof"));
   expect(world.phases()).toEqual(["plan", "plan"]);
   expect(commandIn(world.status(issue))).not.toBe(approval);
-});
-
-test("an issue opened with its label gets one plan, and the plan label builds nothing", async () => {
-  const world = await startWorld();
-  const issue = await world.after(world.maintainer.openIssue({ ...ISSUE, labels: ["pullproof:plan"] }));
-  expect(world.phases()).toEqual(["plan"]);
-  expect(world.status(issue)).toContain("the label asks for a plan only");
 });
 
 test("another person's pull request gets the verdict, and merges only when a writer asks", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { turns } from "../support/model.ts";
 import { sandboxed } from "../support/sandbox.ts";
-import { bumpyScript, FAULTY_LINE, FIXED_LINE, finish, RED, writes } from "../support/till.ts";
+import { bumpyScript, FAULTY_LINE, FIXED_LINE, finish, RED, SOUND, writes } from "../support/till.ts";
 import { startWorld } from "../support/world.ts";
 
 describe.skipIf(!sandboxed).each(["app", "workflows"])("with the %s", (way) => {
@@ -36,19 +36,22 @@ describe.skipIf(!sandboxed).each(["app", "workflows"])("with the %s", (way) => {
     }
   });
 
-  test("a red check goes back to the builder a bounded number of times, and never merges", async () => {
+  test("a check that stays red stops with a draft, which a person's fix makes ready", async () => {
     let tries = 0;
     const stillRed = () => [...writes({ ...RED, "notes.txt": `Try ${++tries}\n` }), finish()];
     const builder = ({ turn }) => (turn === 0 ? stillRed() : finish());
-    const world = await startWorld({ way, script: { builder }, config: { build: { repairs: 1 } } });
+    const world = await startWorld({ way, script: { builder } });
     await world.labelIssue();
     await world.approve();
 
     expect(world.phases().filter((phase) => phase === "build")).toHaveLength(2);
     expect(world.model.asked("builder").at(-1).prompt).toContain("npm test exited 1");
-    expect(world.summary()).toMatch(/Stopped after 2 builds.*Tests failed/s);
+    expect(world.summary()).toMatch(/Stopped, because.*pullproof retry.*Tests failed/s);
     expect(world.gate()).toBe("failure");
-    expect(world.pull().merged).toBe(false);
+    expect(world.pull()).toMatchObject({ merged: false, draft: true });
+
+    await world.after(world.maintainer.push(world.pull().branch, SOUND));
+    expect(world.pull().draft).toBe(false);
   });
 
   test("a failed review blocks the merge until a retry completes it", async () => {

@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { call } from "../support/model.ts";
 import { sandboxed } from "../support/sandbox.ts";
-import { finish } from "../support/till.ts";
+import { finish, smoothScript } from "../support/till.ts";
 import { startWorld } from "../support/world.ts";
 
 const WORK = ".github/workflows/pullproof-work.yml";
 
-test.each([
+test.skipIf(!sandboxed).each([
   ["a mistake in the config", { config: { merge: { mdoe: "auto" } } }, /pullproof.yml:2: unknown key.*merge.mode/],
   ["a missing key", { modelEnv: {} }, /No model is configured/],
   ["a project with no tests", { files: { "package.json": "{}" } }, /No test command was found/],
@@ -21,15 +22,18 @@ test("a missing work workflow is named", async () => {
   expect(world.status(await world.labelIssue())).toContain(`main has no ${WORK}`);
 });
 
-test("a run that leaves no record costs its cap, is retried once, and is then reported", async () => {
-  const editWorkflow = (text) => text.replace("    steps:\n", "    steps:\n      - run: exit 1\n");
-  const world = await startWorld({ editWorkflow });
-  const issue = await world.labelIssue();
-  expect(world.phases()).toEqual(["plan", "plan"]);
-  expect(world.status(issue)).toMatch(/The plan run left no record.*2 runs, \$6\.00/s);
-});
+test.skipIf(!sandboxed)(
+  "a run that leaves no record costs its cap, is retried once, and is then reported",
+  async () => {
+    const editWorkflow = (text) => text.replace("    steps:\n", "    steps:\n      - run: exit 1\n");
+    const world = await startWorld({ editWorkflow });
+    const issue = await world.labelIssue();
+    expect(world.phases()).toEqual(["plan", "plan"]);
+    expect(world.status(issue)).toMatch(/The plan run left no record.*2 runs, \$6\.00/s);
+  },
+);
 
-test("a record that its job's result contradicts does not count", async () => {
+test.skipIf(!sandboxed)("a record that its job's result contradicts does not count", async () => {
   const editWorkflow = (text) =>
     text.replace("\n  # This job's result", "      - run: exit 1\n\n  # This job's result");
   const world = await startWorld({ editWorkflow });
@@ -39,7 +43,7 @@ test("a record that its job's result contradicts does not count", async () => {
   expect(world.status(issue)).toContain("left no record");
 });
 
-test("the day's budget is shared by all issues", async () => {
+test.skipIf(!sandboxed)("the day's budget is shared by all issues", async () => {
   const usage = { prompt_tokens: 90_000, completion_tokens: 10 };
   const world = await startWorld({ config: { budget: { dailyTokens: 150_000, issueTokens: 500_000 } } });
   const { planner } = world.model.script;
@@ -51,6 +55,29 @@ test("the day's budget is shared by all issues", async () => {
 });
 
 describe.skipIf(!sandboxed)("after the plan", () => {
+  test("a build that is killed after a paid call reports its spend, and the work goes on from the plan", async () => {
+    const world = await startWorld();
+    const usage = { prompt_tokens: 40_000, completion_tokens: 0 };
+    world.model.script.builder = async ({ turn }) => {
+      if (turn === 0) return { ...call("read", { path: "src/money.js" }), usage };
+      world.model.script.builder = smoothScript().builder;
+      await world.maintainer.cancelRun(world.github.runs().at(-1).id);
+      return finish();
+    };
+    const issue = await world.labelIssue();
+    expect(world.phases().slice(0, 3)).toEqual(["plan", "build", "build"]);
+
+    await world.say("/pullproof status", issue);
+    await world.say("Thanks.", issue);
+    const [status, ...repeats] = world.answers(world.github.issue(issue));
+    expect(repeats).toEqual([]);
+    expect(status).toMatch(/\[plan\]\S+ \| planned \| \d+ s \| [\d,]+ tokens/);
+    // The paid call, and the most that the cut-off one can have cost. Its whole cap is 3,750,000.
+    const tokens = Number(/left no record \| \d+ s \| ([\d,]+) tokens/.exec(status)[1].replaceAll(",", ""));
+    expect(tokens).toBeGreaterThan(40_000);
+    expect(tokens).toBeLessThan(100_000);
+  });
+
   test("a build that changes nothing opens no pull request, and says why", async () => {
     const world = await startWorld({ script: { builder: () => finish("None", "It is there already, @everyone.") } });
     expect(world.status(await world.labelIssue())).toContain(

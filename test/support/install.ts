@@ -14,7 +14,15 @@ const CLI = path.join(ROOT, "dist/cli.js");
 const TEMPLATES = { app: ["work"], workflows: ["work", "control", "signal"], "one-step": ["review"] };
 
 /** `way` is app, workflows or one-step. `modelEnv` becomes the repository's secrets and variables. */
-export async function install({ way, modelEnv, config, files, editWorkflow = (text) => text, ...options }) {
+export async function install({
+  way,
+  modelEnv,
+  config,
+  files,
+  editWorkflow = (text) => text,
+  start = startApp,
+  ...options
+}) {
   const workflows = TEMPLATES[way].map((name) => [
     `.github/workflows/pullproof-${name}.yml`,
     editWorkflow(readFileSync(path.join(ROOT, `templates/pullproof-${name}.yml`), "utf8")),
@@ -31,7 +39,7 @@ export async function install({ way, modelEnv, config, files, editWorkflow = (te
     actionDir: ROOT,
     ...options,
   });
-  const app = way === "app" ? await startApp(github) : undefined;
+  const app = way === "app" ? await start(github) : undefined;
   return {
     github,
     app,
@@ -90,7 +98,7 @@ export async function startApp(github) {
   };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

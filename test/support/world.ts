@@ -20,7 +20,9 @@ export async function startWorld({ way = "app", script, modelEnv, expectErrors =
   });
 
   const pull = () => github.pulls().at(-1);
-  const ours = ({ comments }) => comments.filter(({ author }) => author.endsWith("[bot]"));
+  const isAnswer = ({ body }) => body.startsWith("<!-- pullproof:answer");
+  const ours = ({ comments }) =>
+    comments.filter((comment) => /^(pullproof|github-actions)\[bot\]$/.test(comment.author) && !isAnswer(comment));
   const maintainer = github.as("maintainer");
   /** Does something on GitHub, and waits for all that follows from it. */
   async function after(action) {
@@ -51,6 +53,7 @@ export async function startWorld({ way = "app", script, modelEnv, expectErrors =
     say: (text, number = pull().number, login = "maintainer") => after(github.as(login).comment(number, text)),
     status: (issue) => only(ours(github.issue(issue))).body,
     summary: () => only(ours(pull())).body,
+    answers: ({ comments } = pull()) => comments.filter(isAnswer).map(({ body }) => body),
     /** The gate as published on the head: success, pending or failure. */
     gate() {
       if (way !== "app") return github.statuses(pull().head).find(({ context }) => context === "Pullproof")?.state;

@@ -88,7 +88,8 @@ export function issueToken(hub, actor) {
 
 export function actorOf(hub, token) {
   if (!token) refuse(401, "Requires authentication");
-  return hub.tokens.get(token) ?? refuse(401, "Bad credentials");
+  const actor = hub.tokens.get(token);
+  return actor && !(actor.expires <= Date.now()) ? actor : refuse(401, "Bad credentials");
 }
 
 export function actorOfAppJwt(jwt = "") {

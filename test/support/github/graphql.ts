@@ -1,7 +1,8 @@
-// The two GraphQL operations that Pullproof sends, known by name. Their text was checked against
-// @octokit/graphql-schema with its `validate`; check it again after changing either.
+// The GraphQL operations that Pullproof sends, known by name. Their text was checked against
+// @octokit/graphql-schema with its `validate`; check it again after changing one.
 import { actorOf, allows } from "./access.ts";
 import { OWNER, REPO } from "./hub.ts";
+import { setDraft } from "./pulls.ts";
 import { Refusal } from "./refusal.ts";
 import { threadsOf } from "./reviews.ts";
 
@@ -10,7 +11,19 @@ const PAGE_SIZE = 100;
 const threadId = (root) => `PRRT_${root.id}`;
 const failure = (type, message) => ({ data: null, errors: [{ type, message }] });
 
+const drafting = (mutation, draft) => ({
+  needs: ["pull_requests:write", "contents:write"],
+  handle(hub, { id }, actor) {
+    const issue = hub.issues.find(({ pull, number }) => pull && id === `PR_${number}`);
+    if (!issue) return failure("NOT_FOUND", `Could not resolve to a node with the global id of '${id}'`);
+    setDraft(hub, actor, issue, draft);
+    return { data: { [mutation]: { pullRequest: { id } } } };
+  },
+});
+
 const operations = {
+  Draft: drafting("convertPullRequestToDraft", true),
+  Ready: drafting("markPullRequestReadyForReview", false),
   Threads: {
     needs: ["pull_requests:read"],
     handle(hub, { owner, repo, number, after }) {
@@ -65,5 +78,7 @@ function answer(hub, actor, name, variables) {
     return failure("UNPROCESSABLE", "Unknown operation");
   }
   const isAllowed = operation.needs.every((need) => allows(actor.permissions, need));
-  return isAllowed ? operation.handle(hub, variables) : failure("FORBIDDEN", "Resource not accessible by integration");
+  return isAllowed
+    ? operation.handle(hub, variables, actor)
+    : failure("FORBIDDEN", "Resource not accessible by integration");
 }

@@ -75,8 +75,8 @@ export function actAs(hub, login) {
     },
     changeBase: async (number, base) => changeBase(hub, actor, pull(number), base),
     setDraft: async (number, draft) => setDraft(hub, actor, pull(number), draft),
-    async review(number, event, body = event === "APPROVE" ? "" : "See my notes.") {
-      return createReview(hub, actor, pull(number), { event, body }).id;
+    async review(number, event, body = event === "APPROVE" ? "" : "See my notes.", comments = []) {
+      return createReview(hub, actor, pull(number), { event, body, comments }).id;
     },
     reply: async (number, commentId, body) => replyInThread(hub, actor, pull(number), commentId, body),
     editReviewComment: async (number, id, body) => editReviewComment(hub, actor, pull(number), id, body),
@@ -87,6 +87,10 @@ export function actAs(hub, login) {
     async approveRuns(number) {
       demand(actor, "actions:write");
       approveRuns(hub, pull(number));
+    },
+    async cancelRun(id) {
+      demand(actor, "actions:write");
+      hub.runs.find((run) => run.id === id).cancellation.abort();
     },
     async setStatus(sha, status) {
       demand(actor, "statuses:write");

@@ -20,12 +20,13 @@ export function pullSnapshot(issue) {
     merged: Boolean(mergeSha),
     mergeSha,
     mergedBy: mergedBy?.login,
-    threads: threadsOf(issue.pull).map(([{ id, path, line, body, resolved = false }]) => ({
+    threads: threadsOf(issue.pull).map(([{ id, path, line, body, resolved = false }, ...replies]) => ({
       id,
       path,
       line,
       body,
       resolved,
+      replies: replies.map((reply) => reply.body),
     })),
     reviews: reviews.map(({ author, state, commit, body, comments }) => ({
       author: author.login,

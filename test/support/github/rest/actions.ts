@@ -65,9 +65,17 @@ export const actionRoutes = {
     handle(hub, { params, reply }) {
       const { zip } = hub.artifacts.find(({ id }) => id === params.artifact_id) ?? notFound();
       if (params.archive_format !== "zip") notFound();
-      const path = DOWNLOAD_PATH + randomUUID();
-      hub.downloads.set(path, { zip, expires: Date.now() + DOWNLOAD_LIFE_MS });
-      reply.headers.location = hub.url + path;
+      reply.headers.location = downloadLink(hub, "application/zip", zip);
+    },
+  },
+
+  "GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs": {
+    needs: "actions:read",
+    handle(hub, { params, reply }) {
+      const { log } =
+        hub.runs.flatMap(({ jobs }) => jobs).find(({ check }) => check.id === params.job_id) ?? notFound();
+      const stamped = log.replace(/^(?=.)/gm, `${timestamp().replace("Z", ".0000000Z")} `);
+      reply.headers.location = downloadLink(hub, "text/plain", Buffer.from(`\uFEFF${stamped}`));
     },
   },
 
@@ -93,10 +101,16 @@ export const actionRoutes = {
   },
 };
 
+function downloadLink(hub, type, body) {
+  const path = DOWNLOAD_PATH + randomUUID();
+  hub.downloads.set(path, { type, body, expires: Date.now() + DOWNLOAD_LIFE_MS });
+  return hub.url + path;
+}
+
 export function serveDownload(hub, url) {
-  const { zip, expires = 0 } = hub.downloads.get(url.pathname) ?? {};
+  const { type, body, expires = 0 } = hub.downloads.get(url.pathname) ?? {};
   if (expires < Date.now()) return { status: 403, body: { message: "The download link has expired" } };
-  return { status: 200, headers: { "content-type": "application/zip" }, body: zip };
+  return { status: 200, headers: { "content-type": type }, body };
 }
 
 function findRun(hub, id) {

@@ -27,8 +27,9 @@ export const appRoutes = {
       if (repositories.some((name) => name !== REPO) || repository_ids.some((id) => id !== repositoryView(hub).id)) {
         refuse(422, "There is at least one repository that does not exist or is not accessible to the installation.");
       }
-      const token = issueToken(hub, bot(APP, permissions));
-      return { token, permissions, expires_at: timestamp(Date.now() + HOUR_MS), repository_selection: "selected" };
+      const expires = Date.now() + HOUR_MS;
+      const token = issueToken(hub, { ...bot(APP, permissions), expires });
+      return { token, permissions, expires_at: timestamp(expires), repository_selection: "selected" };
     },
   },
 

@@ -2,7 +2,7 @@ import { changedFiles } from "../diff.ts";
 import { OWNER } from "../hub.ts";
 import { mergeableState, mergePull } from "../merge.ts";
 import { findPull, openPull } from "../pulls.ts";
-import { createReview, reviewCommentViews, reviewView } from "../reviews.ts";
+import { createReview, replyInThread, reviewCommentViews, reviewView } from "../reviews.ts";
 import { pullView, userView } from "../views.ts";
 import { arrange, hasState, matches } from "./lists.ts";
 
@@ -64,6 +64,15 @@ export const pullRoutes = {
     },
   },
 
+  "POST /repos/{owner}/{repo}/pulls/{pull_number}/comments/{comment_id}/replies": {
+    needs: "pull_requests:write",
+    handle(hub, { actor, params, body }) {
+      const issue = findPull(hub, params.pull_number);
+      replyInThread(hub, actor, issue, params.comment_id, body.body);
+      return reviewCommentViews(hub, issue, issue.pull.reviews.at(-1))[0];
+    },
+  },
+
   "PUT /repos/{owner}/{repo}/pulls/{pull_number}/merge": {
     needs: "contents:write",
     handle(hub, { actor, params, body }) {
@@ -78,6 +87,7 @@ function detailedView(hub, issue) {
   const state = mergeableState(hub, issue);
   return {
     ...pullView(hub, issue),
+    node_id: `PR_${issue.number}`,
     mergeable: state === "unknown" ? null : state !== "dirty",
     mergeable_state: state,
     merged: Boolean(pull.mergeSha),

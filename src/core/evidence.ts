@@ -1,0 +1,69 @@
+import { type Decision, hold, pursue } from "./decision.ts";
+import { applyDismissals } from "./dismissal.ts";
+import type { Change, Facts } from "./facts.ts";
+import { gate, reliesOnOwnCi } from "./gate.ts";
+import type { ReviewInputs } from "./job.ts";
+import type { ReviewRecord } from "./record.ts";
+import { carriedBy, idsOf, notCarried, remarksOf } from "./remark.ts";
+import { keepBlockers, reviewInputs, whyNotReviewed } from "./review-order.ts";
+
+/** For each pull request. A bot that comments on every push would otherwise keep us both going. */
+const MAX_HEARINGS = 2;
+const MAX_HEARSAY = 20;
+
+/** Checks and reviews the head side by side. Returns whether all of that has ended. */
+export function gatherEvidence(facts: Facts, change: Change, decision: Decision): boolean {
+  const { pull, config, dismissals = [] } = facts;
+  const unasked = pull && whyNotReviewed(facts, pull);
+  if (unasked) {
+    hold(decision, {
+      state: "wait",
+      text: `Not reviewed by a model: ${unasked}.`,
+      remedy: "A writer can ask for it.",
+      command: "/pullproof review",
+    });
+    if (config.review.on === "request") return false;
+  }
+  const { head, mergeBase: base } = change;
+  const check = unasked || reliesOnOwnCi(facts) ? undefined : pursue(facts, decision, { phase: "check", base, head });
+  decision.check = check?.record;
+  const inputs = reviewInputs(facts, change, decision.plan);
+  const review = pursue(facts, decision, unasked ? { ...inputs, depth: "rules" as const, mayRun: false } : inputs);
+  if (!review.record) return false;
+
+  const { heard, waiting } = hearBots(facts, decision, inputs, review.record);
+  const fullest = heard.findLast(({ status }) => status === "complete") ?? review.record;
+  const whole = keepBlockers(fullest, [...review.earlier, ...heard]);
+  decision.review = applyDismissals(whole, dismissals, config.merge.selfApprove);
+  return !unasked && !waiting && (!check || check.state === "ended");
+}
+
+/** Verifies what other bots say of our change. The job has the review's notes, so its reviewers are not paid again. */
+function hearBots(facts: Facts, decision: Decision, inputs: ReviewInputs, review: ReviewRecord) {
+  const hearings = facts.attempts.filter(
+    ({ phase, errand, state }) => phase === "review" && errand && state !== "lost",
+  );
+  const heard = hearings.flatMap((attempt) => {
+    const { record, errand } = attempt;
+    if (record?.phase !== "review" || errand?.follows !== review.key) return [];
+    const remarks = carriedBy(facts, attempt);
+    if (remarks.length > 0) decision.answers.push({ kind: "heard", remarks, record });
+    return [record];
+  });
+  if (!facts.task || review.status !== "complete") return { heard, waiting: false };
+
+  const running = hearings.find(({ state, errand }) => state === "running" && errand?.follows === review.key);
+  const unheard = hearings.length < MAX_HEARINGS ? notCarried(remarksOf(facts, "bot"), hearings) : [];
+  const remarks = running ? carriedBy(facts, running) : unheard.slice(0, MAX_HEARSAY);
+  if (remarks.length === 0) return { heard, waiting: running !== undefined };
+  const hearsay = remarks.map(({ by, path = "", line = 1, text }) => ({ source: by, path, line, text }));
+  const { state } = pursue(facts, decision, { ...inputs, hearsay }, { remarks: idsOf(remarks), follows: review.key });
+  return { heard, waiting: state !== "ended" };
+}
+
+/** A moved base is tested last, since it may well move again before all else passes. */
+export function retestIfDue(facts: Facts, change: Change, decision: Decision): void {
+  const { base, ...others } = gate({ ...facts, change }, decision).conditions;
+  if (base.state !== "pass" && Object.values(others).every(({ state }) => state === "pass" || state === "skip"))
+    decision.retest = pursue(facts, decision, { phase: "check", base: change.baseTip, head: change.head }).record;
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { fingerprint } from "./failure.ts";
+import { failedCommands, type PhaseRecord, passed } from "./record.ts";
+import { count } from "./text.ts";
+
+/** The gist of a record, for the status and for noticing a loop once the head has moved on. It is never evidence. */
+export const resultSchema = z.object({
+  outcome: z.string(),
+  /** Set when the phase itself could not finish. */
+  failed: z.boolean().optional(),
+  /** The fingerprint of a red check. */
+  failure: z.string().optional(),
+  blocked: z.boolean().optional(),
+});
+
+export type Result = z.infer<typeof resultSchema>;
+
+export function resultOf(record: PhaseRecord): Result {
+  if (record.status === "failed") return { outcome: "could not finish", failed: true };
+  if (record.status === "partial") return { outcome: "incomplete" };
+  switch (record.phase) {
+    case "plan":
+      return { outcome: passed(record) ? "planned" : `asked ${count(record.plan?.questions.length ?? 0, "question")}` };
+    case "build":
+      if (record.stuck) return { outcome: "stuck" };
+      return { outcome: passed(record) ? `changed ${count(record.paths.length, "file")}` : "changed nothing" };
+    case "check":
+      if (passed(record)) return { outcome: "passed" };
+      return { outcome: "failed", failure: fingerprint(failedCommands(record.commands)) };
+    case "review": {
+      const blockers = record.findings.filter(({ blocking }) => blocking).length;
+      return blockers > 0 ? { outcome: count(blockers, "blocking finding"), blocked: true } : { outcome: "passed" };
+    }
+  }
+}
