@@ -65,9 +65,8 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
   const plan = decision.plan?.plan;
   if (plan && outcome === "planned") {
     const written = await writePlanFile(repo, formatPlanFile(plan, request), task.branch, flags.output);
-    console.log(
-      printable(`The plan is in ${written}\nEdit it if you like, and build it with: pullproof run --plan <that file>`),
-    );
+    const command = ["pullproof run --plan", forShell(written), ...(flags.base === "HEAD" ? [] : ["--base", start])];
+    console.log(printable(`The plan is written. Edit it if you like, and build it with:\n  ${command.join(" ")}`));
   } else if (plan && outcome === "questions") {
     const remedy = 'Run the same command with --feedback "<your answers>".';
     const children = plan.questions.map((text) => ({ state: "wait" as const, text }));
@@ -116,6 +115,10 @@ function outcomeOf({ plan: planned, gate, check, review }: Decision, { planOnly 
   if (planned?.plan && planOnly) return "planned";
   if (gate?.state === "pass") return "passed";
   return check?.status === "complete" && review?.status === "complete" ? "blocked" : "incomplete";
+}
+
+function forShell(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function slug(title: string): string {
