@@ -61,6 +61,7 @@ export function readTools(tree: Tree, elsewhere?: Elsewhere): Tool[] {
             .split(/[.#]|::/)
             .at(-1) || name;
         const { definitions, uses } = await lookUpSymbol(tree, bare);
+        if (definitions.length + uses.length === 0) return `${bare} is nowhere in this repository's code.`;
         const wanted = definitions.filter((definition) => !path || matcher([path])(definition.path)).slice(0, 12);
         const shown = wanted.map((definition) =>
           showDefinition(definition, Math.floor(DEFINITION_LINES / wanted.length)),
@@ -117,8 +118,10 @@ function showDefinition({ path, line, text }: Hit, limit: number): string {
 /** When there are too many, each file gets a share, so that the first files do not hide the others. */
 async function showHits(files: Hit[][], limit: number): Promise<string> {
   const total = files.reduce((sum, hits) => sum + hits.length, 0);
-  const share = total <= limit ? limit : Math.max(3, Math.floor(limit / files.length));
-  const shown = files.flatMap((hits) => hits.slice(0, share)).slice(0, limit);
+  const upTo = (share: number) => files.flatMap((hits) => hits.slice(0, share));
+  let share = 2;
+  while (share < limit && upTo(share + 1).length <= limit) share++;
+  const shown = upTo(share).slice(0, limit);
   // Masked in the form that the mask knows, before each file is named just once.
   const rows = await mask(shown.map(({ path, line, text }) => `${path}:${line}:${text}`).join("\n"));
   let current: string | undefined;
