@@ -8,6 +8,7 @@ import { requireSandbox } from "../repo/bubblewrap.ts";
 import { findCommit } from "../repo/commits.ts";
 import { git, type Repo } from "../repo/git.ts";
 import { maskAlso } from "../repo/secrets.ts";
+import { criteriaReasons } from "../report/criteria.ts";
 import { gateText, printable, reasonsText, recordText } from "../report/terminal.ts";
 import { describeCost } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
@@ -57,7 +58,7 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
   const text = { title, body: body.join("\n").trim(), textHash: digest(request) };
   const task = { ...text, given: file?.plan, start, branch: slug(title), remote: false };
   const journal = await openRun(repo, task, flags);
-  const decision = await drive({ ...local, flags, task, journal });
+  const { decision, facts } = await drive({ ...local, flags, task, journal });
   const outcome = outcomeOf(decision, flags);
   saveJournal({ ...journal, outcome });
 
@@ -73,6 +74,8 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
     console.log(reasonsText([{ state: "wait", text: "The plan has open questions.", remedy, children }]));
   } else {
     console.log(gate ? gateText(gate, holds) : reasonsText(holds));
+    const builds = facts.attempts.flatMap(({ record }) => (record?.phase === "build" ? record : []));
+    if (plan && gate) console.log(reasonsText(criteriaReasons(plan, builds, decision.check)));
     if (outcome !== "passed") console.log("The same command tries again from here.");
   }
   console.log(`Spent ${describeCost(spentIn(journal.entries))}.`);
@@ -80,14 +83,14 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
   return EXIT[outcome === "planned" ? "passed" : outcome === "questions" ? "incomplete" : outcome];
 }
 
-async function drive(run: Run): Promise<Decision> {
+async function drive(run: Run): Promise<{ decision: Decision; facts: Facts }> {
   for (;;) {
     const facts = await readFacts(run, run.task, run.journal);
     const decision = decide(facts);
     const steps = decision.steps.filter(
       (step) => !run.flags.planOnly || (step.kind === "run" && step.job.phase === "plan"),
     );
-    if (steps.length === 0) return decision;
+    if (steps.length === 0) return { decision, facts };
     await Promise.all(steps.map((step) => apply(run, facts, step)));
   }
 }

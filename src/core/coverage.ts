@@ -13,11 +13,13 @@ export interface Coverage {
 /** Of the source lines that the change adds under `dir`. `hits` is by file and line. */
 export function changedCoverage(changed: ChangedFile[], hits: Map<string, Map<number, number>>, dir: string): Coverage {
   const measured = new Set([...hits.keys()].map((path) => posix.extname(path)));
+  // A command may have seen the worktree at another place. Of two paths that end alike, the shorter is the file's own.
+  const elsewhere = [...hits].filter(([path]) => path.startsWith("../")).sort(([a], [b]) => a.length - b.length);
   const lines = changed
     .filter(({ path }) => isSource(path) && (dir === "." || path.startsWith(`${dir}/`)) && !path.endsWith(".d.ts"))
     .filter(({ path }) => measured.has(posix.extname(path)))
     .flatMap((file) => {
-      const counts = hits.get(file.path);
+      const counts = hits.get(file.path) ?? elsewhere.find(([path]) => path.endsWith(`/${file.path}`))?.[1];
       // Many tools leave out a file that no test loads, and none of such a file ran.
       return linesOf(file, "+")
         .filter(({ line, text }) => /\w/.test(text) && !isComment(text) && (counts?.has(line) ?? true))

@@ -2,7 +2,7 @@ import type { Node } from "web-tree-sitter";
 import { hasAssertion } from "../core/assertions.ts";
 import { withSyntax } from "./syntax.ts";
 
-export interface TestCase {
+interface TestCase {
   name: string;
   text: string;
   asserts: boolean;

@@ -1,5 +1,5 @@
 import type { Reason } from "../core/facts.ts";
-import type { Plan } from "../core/plan.ts";
+import { criterionText, type Plan } from "../core/plan.ts";
 import type { ProvedTest } from "../core/proof.ts";
 import { type BuildRecord, type CheckRecord, passed } from "../core/record.ts";
 import { reasonList } from "./markdown.ts";
@@ -13,12 +13,12 @@ const STANDINGS: Record<ProvedTest["standing"], [Reason["state"], string]> = {
   unknown: ["skip", "not shown to fail on the base"],
 };
 
-type Mapping = BuildRecord["tests"];
-
 /** Each acceptance criterion with its tests. The builder pairs them; only `check` says what a test proves. */
-export function criteriaReasons({ criteria }: Plan, mapping: Mapping, check: CheckRecord | undefined): Reason[] {
-  return criteria.map(({ id, given, when, then }) => {
-    const named = mapping.flatMap(({ criterion, tests }) => (criterion === id ? tests : []));
+export function criteriaReasons({ criteria }: Plan, builds: BuildRecord[], check: CheckRecord | undefined): Reason[] {
+  const mapping = builds.flatMap(({ tests }) => tests);
+  return criteria.map((criterion) => {
+    // A later build may have renamed the tests, so its word replaces an earlier one's.
+    const named = mapping.findLast((entry) => entry.criterion === criterion.id && entry.tests.length > 0)?.tests ?? [];
     const tests = [...new Map(named.map((test) => [`${test.path}\0${test.name}`, test])).values()];
     const children = tests.map(({ path, name }): Reason => {
       const [state, words] = standing(path, name, check);
@@ -28,14 +28,14 @@ export function criteriaReasons({ criteria }: Plan, mapping: Mapping, check: Che
     const none = check?.proof.state === "nothing to test" ? "There is nothing to test." : "No test is named for it.";
     return {
       state: state ?? "skip",
-      text: `${id}: Given ${given}, when ${when}, then ${then}`.replace(/\.?$/, "."),
+      text: `${criterion.id}: ${criterionText(criterion)}`.replace(/\.?$/, "."),
       children: children.length > 0 ? children : [{ state: "skip", text: none }],
     };
   });
 }
 
-export function criteriaMarkdown(plan: Plan, mapping: Mapping, check: CheckRecord | undefined): string {
-  const reasons = criteriaReasons(plan, mapping, check);
+export function criteriaMarkdown(plan: Plan, builds: BuildRecord[], check: CheckRecord | undefined): string {
+  const reasons = criteriaReasons(plan, builds, check);
   return reasons.length > 0 ? `**Acceptance criteria**\n\n${reasonList(reasons)}` : "";
 }
 

@@ -18,17 +18,11 @@ export function walkthrough(plan: Plan, builds: BuildRecord[], check?: CheckReco
     ...clip(first?.walkthrough ?? "", 5000)
       .split(/\n+/)
       .map((line) => line.replace(/^(\s*[-*] )?(.*)/, (_, bullet, rest) => (bullet ? "- " : "") + plain(rest))),
-    criteriaMarkdown(plan, newestTests(builds), check),
+    criteriaMarkdown(plan, builds, check),
     changes.length > 0 && `**Since then**\n\n${changes.join("\n")}`,
   ];
   const text = inert(fitSections(sections, "The issue has the plan."));
   return [marker(`text:${sealOf(text)}`), text, marker("end")].join("\n");
-}
-
-/** A later build that names a criterion's tests may have renamed or replaced the earlier ones. */
-function newestTests(builds: BuildRecord[]): BuildRecord["tests"] {
-  const named = builds.flatMap(({ tests }) => tests).filter(({ tests }) => tests.length > 0);
-  return [...new Map(named.map((entry) => [entry.criterion, entry])).values()];
 }
 
 /** Puts `fresh` in the place of our part, unless a person has edited or removed it. What is around it stays. */

@@ -36,6 +36,7 @@ describe.skipIf(!sandboxed)("in the sandbox", () => {
     const { stdout, stderr, exitCode } = await run([]);
     expect(stderr).toMatch(/npm test exited 1.*A refund's shares do not add up/s);
     expect(stdout).toMatch(new RegExp(`^Ready to merge.*${BRANCH}$`, "s"));
+    expect(stdout).toMatch(/✓ \w+: Given .*\n {2}✓ test\/split.test.js, ".*": fails on the base, passes on the head/);
     expect([exitCode, commits()]).toEqual([0, 2]);
     expect(repo.git("show", `${BRANCH}:src/money.js`)).toContain(till.FIXED_LINE);
     expect(state()).toEqual(before);

@@ -71,6 +71,7 @@ test.each([
   ],
   ["a file that no test loads", "SF:a.js DA:1,1", 100, { "web/b.js": "// Note\nrun();\n" }, /Not run: web\/b.js:2$/],
   ["another folder's file", "SF:a.js DA:1,1", 100, { "api/b.js": "run();\n" }, undefined],
+  ["paths from another place", "SF:/elsewhere/web/a.js DA:1,1 DA:2,1", 100, {}, undefined],
   ["an empty report", "", 1, {}, /wrote no LCOV report/],
 ])("coverage: %s", async (_name, rows, coverage, more, unmet) => {
   const command = `printf '%s\\n' ${rows} end_of_record > lcov.info`;
