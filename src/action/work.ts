@@ -6,7 +6,7 @@ import { getBooleanInput, setFailed, setOutput } from "@actions/core";
 import { context } from "@actions/github";
 import { execa } from "execa";
 import { type Cost, FREE } from "../core/cost.ts";
-import { UserError } from "../core/errors.ts";
+import { SetupNeedsApproval, UserError } from "../core/errors.ts";
 import { RETRY } from "../core/progress.ts";
 import { passed } from "../core/record.ts";
 import { findAssignment } from "../github/assignment.ts";
@@ -54,14 +54,16 @@ export async function work(hub: Hub): Promise<void> {
       config: policy.config,
       cap,
       sandbox,
+      setupApproved: "setupApproved" in job && job.setupApproved,
       log: hub.log,
       onSpend: (_, atMost) => noteSpend(atMost),
     });
     // Only now are the config's own patterns masked.
     if (job.phase === "build") job.failures = await withCiLogs(hub, job.failures, redJobs);
     const record = await runPhase(job, phaseContext).catch(async (error) => {
-      if (error instanceof UserError) return failedRecord(job, phaseContext, await mask(error.message));
-      throw error;
+      if (!(error instanceof UserError)) throw error;
+      const failed = failedRecord(job, phaseContext, await mask(error.message));
+      return failed.phase === "check" ? { ...failed, needsApproval: error instanceof SetupNeedsApproval } : failed;
     });
     if (record.phase === "build" && passed(record))
       await writeFile(path.join(folder, BUNDLE_FILE), await packBuild(repo, record));

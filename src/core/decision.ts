@@ -53,9 +53,13 @@ export function hold(decision: Decision, reason: Reason): undefined {
   decision.holds.push(reason);
 }
 
+export function isApproved({ commands }: Facts, id: string): boolean {
+  return commands.some((command) => command.name === "approve" && namesId(command, id));
+}
+
 /** Whether a writer has approved `id`. Until then the work is held, with the command that does it. */
-export function awaitApproval({ commands }: Facts, decision: Decision, id: string, reason: Reason): boolean {
-  if (commands.some((command) => command.name === "approve" && namesId(command, id))) return true;
+export function awaitApproval(facts: Facts, decision: Decision, id: string, reason: Reason): boolean {
+  if (isApproved(facts, id)) return true;
   hold(decision, { ...reason, command: `/pullproof approve ${shortId(id)}` });
   return false;
 }

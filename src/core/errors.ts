@@ -7,3 +7,6 @@ export class ModelError extends UserError {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** A change's dependencies cannot be installed without running its code with the network on. */
+export class SetupNeedsApproval extends UserError {}

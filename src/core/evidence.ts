@@ -1,4 +1,4 @@
-import { type Decision, hold, pursue } from "./decision.ts";
+import { awaitApproval, type Decision, hold, isApproved, pursue } from "./decision.ts";
 import { applyDismissals } from "./dismissal.ts";
 import type { Change, Facts } from "./facts.ts";
 import { gate, reliesOnOwnCi } from "./gate.ts";
@@ -6,6 +6,7 @@ import type { ReviewInputs } from "./job.ts";
 import type { ReviewRecord } from "./record.ts";
 import { carriedBy, idsOf, notCarried, remarksOf } from "./remark.ts";
 import { keepBlockers, reviewInputs, whyNotReviewed } from "./review-order.ts";
+import { digest } from "./text.ts";
 
 /** For each pull request. A bot that comments on every push would otherwise keep us both going. */
 const MAX_HEARINGS = 2;
@@ -25,7 +26,7 @@ export function gatherEvidence(facts: Facts, change: Change, decision: Decision)
     if (config.review.on === "request") return false;
   }
   const { head, mergeBase: base } = change;
-  const check = unasked || reliesOnOwnCi(facts) ? undefined : pursue(facts, decision, { phase: "check", base, head });
+  const check = unasked || reliesOnOwnCi(facts) ? undefined : pursueCheck(facts, decision, base, head);
   decision.check = check?.record;
   const inputs = reviewInputs(facts, change, decision.plan);
   const review = pursue(facts, decision, unasked ? { ...inputs, depth: "rules" as const, mayRun: false } : inputs);
@@ -36,6 +37,26 @@ export function gatherEvidence(facts: Facts, change: Change, decision: Decision)
   const whole = keepBlockers(fullest, [...review.earlier, ...heard]);
   decision.review = applyDismissals(whole, dismissals, config.merge.selfApprove);
   return !unasked && !waiting && (!check || check.state === "ended");
+}
+
+/** Not the head's own id, since leave to install is no leave to merge. */
+const setupId = (head: string) => digest(["setup", head]);
+
+export function setupApproval(facts: Facts, head: string): { setupApproved?: true } {
+  return isApproved(facts, setupId(head)) ? { setupApproved: true } : {};
+}
+
+function pursueCheck(facts: Facts, decision: Decision, base: string, head: string) {
+  const progress = pursue(facts, decision, { phase: "check", base, head, ...setupApproval(facts, head) });
+  if (progress.record?.needsApproval) {
+    const text = "Setting this change up would run its code with the network and your registry credentials.";
+    awaitApproval(facts, decision, setupId(head), {
+      state: "wait",
+      text,
+      remedy: "Read it, and if you trust it, comment:",
+    });
+  }
+  return progress;
 }
 
 /** Verifies what other bots say of our change. The job has the review's notes, so its reviewers are not paid again. */
@@ -65,5 +86,5 @@ function hearBots(facts: Facts, decision: Decision, inputs: ReviewInputs, review
 export function retestIfDue(facts: Facts, change: Change, decision: Decision): void {
   const { base, ...others } = gate({ ...facts, change }, decision).conditions;
   if (base.state !== "pass" && Object.values(others).every(({ state }) => state === "pass" || state === "skip"))
-    decision.retest = pursue(facts, decision, { phase: "check", base: change.baseTip, head: change.head }).record;
+    decision.retest = pursueCheck(facts, decision, change.baseTip, change.head).record;
 }

@@ -1,5 +1,6 @@
 import { build, buildsOf, concludedBuilds, deliverWaiting, unhandled } from "./building.ts";
 import type { Decision } from "./decision.ts";
+import { setupApproval } from "./evidence.ts";
 import type { Change, Errand, Facts, Pull } from "./facts.ts";
 import type { Finding } from "./finding.ts";
 import type { BuildInputs } from "./job.ts";
@@ -15,6 +16,10 @@ function asRequests(remarks: Remark[]): BuildInputs["requests"] {
   return requests.length > 0 ? requests : undefined;
 }
 
+function buildOn(facts: Facts, { head, mergeBase }: Change) {
+  return { phase: "build" as const, base: mergeBase, head, ...setupApproval(facts, head) };
+}
+
 /** Sends our own change back to the builder, or stops. Returns whether nothing is left to build. */
 export function followUp(facts: Facts, change: Change, decision: Decision, planned: Planned): boolean {
   if (deliverWaiting(facts, change, decision)) return false;
@@ -22,7 +27,8 @@ export function followUp(facts: Facts, change: Change, decision: Decision, plann
   const remarks = unhandled(facts, remarksOf(facts, "review", "fix"));
   const extras = minorFindings(facts, change, decision, remarks);
   const requests = asRequests(remarks);
-  const isFaulty = faults.failures.length + faults.findings.length > 0 || leftUndone(facts, change) !== undefined;
+  const unfinished = leftUndone(facts, change);
+  const isFaulty = faults.failures.length + faults.findings.length > 0 || unfinished !== undefined;
   const isAsked = remarks.length > 0 && (isFaulty || requests !== undefined || extras.length > 0);
   if (!isAsked && remarks.length > 0) declineIdleFix(decision, remarks);
   if (!isAsked && !isFaulty && !faults.mergeWith && extras.length === 0) {
@@ -41,7 +47,7 @@ export function followUp(facts: Facts, change: Change, decision: Decision, plann
   const kind: Errand["kind"] = isAsked ? "request" : isFaulty ? undefined : faults.mergeWith ? "merge" : "hearsay";
   const { task, plan } = planned;
   const order = { ...faults, findings: [...faults.findings, ...extras], requests, onlyIfGreen: kind === "hearsay" };
-  const inputs: BuildInputs = { phase: "build", base: change.mergeBase, head: change.head, task, plan, ...order };
+  const inputs = { ...buildOn(facts, change), task, plan, unfinished, ...order };
   build(facts, decision, inputs, { kind, remarks: isAsked ? idsOf(remarks) : [] });
   return false;
 }
@@ -75,9 +81,8 @@ export function fixOnRequest(facts: Facts, pull: Pull, change: Change, decision:
     declineIdleFix(decision, remarks);
     return true;
   }
-  const { head, mergeBase: base } = change;
   const task = { title: pull.title, body: pull.body };
-  const inputs: BuildInputs = { phase: "build", base, head, task, failures: [], findings, requests, onlyIfGreen: true };
+  const inputs = { ...buildOn(facts, change), task, failures: [], findings, requests, onlyIfGreen: true };
   build(facts, decision, inputs, { kind: "request", remarks: idsOf(remarks) });
   return false;
 }

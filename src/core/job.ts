@@ -29,6 +29,7 @@ export interface PlanInputs extends Commits {
 /** Builds on `head`. Commands and set-up come from `base`. */
 export interface BuildInputs extends Commits {
   phase: "build";
+  setupApproved?: true;
   task: TaskText;
   /** Absent for a fix on someone else's branch. */
   plan?: Plan;
@@ -47,6 +48,8 @@ export interface BuildInputs extends Commits {
 
 export interface CheckInputs extends Commits {
   phase: "check";
+  /** Set once a writer has approved the head's own set-up. */
+  setupApproved?: true;
 }
 
 export interface ReviewInputs extends Commits {
@@ -91,7 +94,7 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
         inputs.onlyIfGreen,
       ];
     case "check":
-      return [config.setup, config.checks, config.sandbox];
+      return [config.setup, config.checks, config.sandbox, inputs.setupApproved];
     case "review":
       return [
         inputs.floor,

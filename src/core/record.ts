@@ -96,6 +96,8 @@ const checkRecordSchema = z.object({
   ...common,
   phase: z.literal("check"),
   sandboxed: z.boolean(),
+  /** Set when it failed only because the head's set-up may not run until a writer approves it. */
+  needsApproval: z.boolean().optional(),
   commands: z.array(commandRunSchema),
   /** The files in which the change alters how the checks run, and what fails with the base's in their place. */
   settings: z.object({ paths: z.array(z.string()), failures: z.array(commandRunSchema) }).default(SAME_SETTINGS),

@@ -25,7 +25,9 @@ const PLEASANTRIES =
 /** Whether a comment asks nothing of us: it is a pleasantry, a quotation, a command, or addressed to someone else. */
 export function isChatter(comment: string): boolean {
   const own = comment.replace(/^\s*>.*$/gm, "").trim();
-  return /^(\/|(cc:? *)?@(?!pullproof\b))/i.test(own) || !/[\p{L}\p{N}]/u.test(own.replace(PLEASANTRIES, ""));
+  return (
+    /^(\/[a-z-]+(\s|$)|(cc:? *)?@(?!pullproof\b))/i.test(own) || !/[\p{L}\p{N}]/u.test(own.replace(PLEASANTRIES, ""))
+  );
 }
 
 export function remarksOf({ remarks = [] }: Facts, ...kinds: Remark["kind"][]): Remark[] {

@@ -1,11 +1,10 @@
 import type { Decision } from "../core/decision.ts";
-import { messageOf } from "../core/errors.ts";
 import type { Facts } from "../core/facts.ts";
 import type { Remark } from "../core/remark.ts";
 import { answerText } from "../report/answers.ts";
 import { marker } from "../report/markdown.ts";
 import { listComments } from "./comments.ts";
-import { type Hub, isRefusal, rereadAfterFaults } from "./hub.ts";
+import { bestEffort, type Hub } from "./hub.ts";
 import { listReviewComments } from "./threads.ts";
 
 /** One reply in each writer's thread, and one comment for the rest. A reply in a bot's thread would set it off again. */
@@ -13,12 +12,8 @@ export async function postAnswers(hub: Hub, facts: Facts, decision: Decision): P
   for (const answer of decision.answers) {
     const places = new Map(answer.remarks.map((remark) => [`${remark.on} ${remark.thread}`, remark]));
     const text = answerText(answer, facts, decision);
-    for (const remark of places.values()) {
-      await rereadAfterFaults((again) => reply(hub, remark, text, again)).catch((error) => {
-        if (!isRefusal(error)) throw error;
-        hub.log(`GitHub refused the answer to ${remark.by}: ${messageOf(error)}`);
-      });
-    }
+    for (const remark of places.values())
+      await bestEffort(hub, `the answer to ${remark.by}`, (again) => reply(hub, remark, text, again));
   }
 }
 

@@ -8,7 +8,7 @@ import { issueStatus, pullSummary } from "../report/run-comments.ts";
 import { postAnswers } from "./answers.ts";
 import { keepComment } from "./comments.ts";
 import { nextPointers } from "./dismissals.ts";
-import { type Hub, rereadAfterFaults, statusOf } from "./hub.ts";
+import { bestEffort, type Hub, rereadAfterFaults, statusOf } from "./hub.ts";
 import { issueClosedBy } from "./intent.ts";
 import { type Entry, readLedger, saveEntry } from "./ledger.ts";
 import { keepPullText, openPull, setDraft } from "./our-pull.ts";
@@ -72,11 +72,11 @@ async function act(hub: Hub, snapshot: Snapshot, facts: Facts, entry: Entry): Pr
     await postReview(hub, { pull: facts.pull.number, review, maxComments, poster: GATE_POSTER });
   }
   await postAnswers(hub, facts, decision);
+  await bestEffort(hub, "to update the text", () => keepPullText(hub, facts, decision));
   if (gate && shown) await publishGate(hub, decision, gate, shown);
 
   let mergedAs: string | undefined;
   try {
-    await keepPullText(hub, facts, decision);
     for (const step of decision.steps) {
       if (step.kind === "run") await dispatch(hub, subject, step.job);
       if (step.kind === "commit") await commitBuild(hub, snapshot, step.build);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Octokit } from "@octokit/rest";
+import { messageOf } from "../core/errors.ts";
 
 export type Api = Pick<Octokit, "rest" | "paginate" | "graphql" | "hook">;
 
@@ -47,6 +48,14 @@ export async function rereadAfterFaults<T>(act: (again: boolean) => Promise<T>):
       await sleep(500 * (faults + 1));
     }
   }
+}
+
+/** For a write that is only display: if GitHub refuses it, the work goes on. */
+export function bestEffort({ log }: Hub, what: string, write: (again: boolean) => Promise<void>): Promise<void> {
+  return rereadAfterFaults(write).catch((error) => {
+    if (!isRefusal(error)) throw error;
+    log(`GitHub refused ${what}, and the verdict stands without it: ${messageOf(error)}`);
+  });
 }
 
 /** The reply's data, or undefined if GitHub answers with one of `statuses`. */

@@ -1,11 +1,10 @@
 import { gzipSync } from "node:zlib";
 import type { OpenReview } from "../core/dismissal.ts";
-import { messageOf } from "../core/errors.ts";
 import { isKnownBy } from "../core/finding.ts";
 import { count, shortId } from "../core/text.ts";
 import { inlineComment, inlineFindings } from "../report/inline-comment.ts";
 import { toSarif } from "../report/sarif.ts";
-import { type Hub, isRefusal, rereadAfterFaults } from "./hub.ts";
+import { bestEffort, type Hub, rereadAfterFaults } from "./hub.ts";
 import { listThreads, resolveThreads, type Thread } from "./threads.ts";
 
 interface Posting {
@@ -21,17 +20,12 @@ interface Posting {
 /** Everything but the summary. Safe to repeat. A refusal loses nothing, since the summary has every finding. */
 export async function postReview(hub: Hub, posting: Posting): Promise<void> {
   const { pull } = posting;
-  const attempt = (what: string, post: (again: boolean) => Promise<void>) =>
-    rereadAfterFaults(post).catch((error) => {
-      if (!isRefusal(error)) throw error;
-      hub.log(`GitHub refused ${what}, and the verdict stands without it: ${messageOf(error)}`);
-    });
   const threads = posting.threads ?? (await rereadAfterFaults(() => listThreads(hub, pull)));
-  await attempt("the inline review", async (again) =>
+  await bestEffort(hub, "the inline review", async (again) =>
     postInline(hub, posting, again ? await listThreads(hub, pull) : threads),
   );
-  await attempt("the SARIF upload", () => uploadSarif(hub, posting));
-  await attempt("to resolve a thread, which takes contents: write", () =>
+  await bestEffort(hub, "the SARIF upload", () => uploadSarif(hub, posting));
+  await bestEffort(hub, "to resolve a thread, which takes contents: write", () =>
     resolveThreads(hub, pull, settledThreads(hub, posting, threads)),
   );
 }

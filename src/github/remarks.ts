@@ -1,4 +1,4 @@
-import { textAfterCommand } from "../core/command.ts";
+import { parseCommand, textAfterCommand } from "../core/command.ts";
 import type { GivenCommand } from "../core/facts.ts";
 import { isChatter, type Remark } from "../core/remark.ts";
 import { clip } from "../core/text.ts";
@@ -46,9 +46,13 @@ export async function issueRemarks(
   return (await Promise.all(remarks)).flat();
 }
 
-/** `reviews` are the writers'. What comes with an approval is left alone, since a push would void that approval. */
+/** `reviews` are the writers'. What one said up to their approval is left alone, since a push would void that approval. */
 export async function reviewRemarks(hub: Hub, on: number, reviews: Review[]): Promise<Remark[]> {
-  const asking = reviews.filter(({ state }) => state === "CHANGES_REQUESTED" || state === "COMMENTED");
+  const asking = reviews.filter(
+    ({ state, user }, index) =>
+      (state === "CHANGES_REQUESTED" || state === "COMMENTED") &&
+      !reviews.slice(index).some((later) => later.state === "APPROVED" && later.user?.id === user?.id),
+  );
   const comments = await listReviewComments(hub, on);
   const bodies = asking
     .filter(({ state, body }) => (state === "CHANGES_REQUESTED" ? visible(body) : !isChatter(visible(body))))
@@ -60,7 +64,8 @@ export async function reviewRemarks(hub: Hub, on: number, reviews: Review[]): Pr
     const remark = { ...said(on, comment, "inline"), path, line: line ?? undefined };
     if (user?.type === "Bot")
       return !root && line && !body.startsWith("<!-- pullproof:") ? [{ ...remark, kind: "bot" }] : [];
-    if (!asking.some((review) => review.id === comment.pull_request_review_id) || isChatter(remark.text)) return [];
+    if (!asking.some((review) => review.id === comment.pull_request_review_id)) return [];
+    if (isChatter(remark.text) && parseCommand(body)?.name !== "fix") return [];
     const opening = comments.find((other) => other.id === root);
     const context = opening ? `\n\nThat replies to ${opening.user?.login}, who wrote: ${visible(opening.body)}` : "";
     return [{ ...remark, kind: "review", thread: root ?? id, text: remark.text + context }];

@@ -15,6 +15,8 @@ export interface Context {
   config: Config;
   budget: Budget;
   sandbox: boolean;
+  /** A writer has agreed that the head's own set-up runs with the network and the registry credentials. */
+  setupApproved?: boolean;
   /** Throws a ModelError if none is set up, which only the phases that call it mind. */
   models(): Roster;
   log(line: string): void;

@@ -5,7 +5,8 @@ import type { BuildRecord } from "../core/record.ts";
 import { listSome } from "../core/text.ts";
 import { withTempDir } from "./cleanup.ts";
 import { changedPaths } from "./commits.ts";
-import { git, gitLine, type Repo, tryGit } from "./git.ts";
+import { git, gitLine, type Repo } from "./git.ts";
+import { isAncestor, lineOfCommits } from "./merge.ts";
 
 export interface Remote {
   url: string;
@@ -82,27 +83,17 @@ export async function pushBuild(
 }
 
 async function checkCommits(repo: Repo, { base, head, paths }: BuildRecord, baseTip?: string): Promise<void> {
-  const chain = await gitLine(repo, ["rev-list", "--reverse", "--first-parent", "--parents", `${base}..${head}`]);
-  let parent = base;
-  for (const line of chain.split("\n")) {
-    const [commit = "", first, merged, ...more] = line.split(" ");
-    if (first !== parent || more.length > 0)
+  let expected = base;
+  for (const { commit, parent, merged, before } of await lineOfCommits(repo, base, head)) {
+    if (parent !== expected || merged.length > 1)
       throw new UserError("The bundle's commits do not follow straight on from the branch.");
-    if (merged && (!baseTip || (await tryGit(repo, ["merge-base", "--is-ancestor", merged, baseTip])).failed))
+    if (merged[0] && !(baseTip && (await isAncestor(repo, merged[0], baseTip))))
       throw new UserError("The bundle merges a commit that is not on the base branch.");
     // Each commit counts, since a later one could undo what an earlier one let CI run.
-    const before = merged ? await plainMerge(repo, parent, merged) : parent;
     const undeclared = (await changedPaths(repo, before, commit)).filter((name) => !paths.includes(name));
     if (undeclared.length > 0)
       throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
-    parent = commit;
+    expected = commit;
   }
-}
-
-/** The tree that git gives by itself, conflicts and all. What a merge commit has besides is its own doing. */
-async function plainMerge(repo: Repo, ours: string, theirs: string): Promise<string> {
-  const { stdout, stderr } = await tryGit(repo, ["merge-tree", "--write-tree", "--no-messages", ours, theirs]);
-  const [tree] = stdout.split("\n");
-  if (!tree) throw new UserError(`git merge-tree failed: ${stderr.trim()}`);
-  return tree;
+  if (expected !== head) throw new UserError("The bundle's commits do not follow straight on from the branch.");
 }

@@ -78,6 +78,20 @@ describe("a pull request", () => {
     expect(cap.usd === 0).toBe(job.depth === "rules");
   });
 
+  test("a set-up that needs approval runs once it has it, which is for that head alone and no leave to merge", () => {
+    const facts = pullFacts({
+      commands: [merge, command("approve", HEAD)],
+      pull: { author: "maintainer", reviews: [] },
+    });
+    const refused = { status: "failed", error: "Not approved.", commands: [], needsApproval: true };
+    const outcome = ({ phase, setupApproved }) => (phase === "check" && !setupApproved ? refused : {});
+    facts.commands.push(command(...play(facts, outcome).holds[0].command.split(" ").slice(1), "colleague"));
+    const { taken, gate } = play(facts, outcome);
+    expect([taken, gate.conditions.tests.state, gate.conditions.approval.state]).toEqual(["check", "pass", "wait"]);
+    facts.change.head = OTHER;
+    expect(said(play(facts, outcome))).toContain("registry credentials");
+  });
+
   test.each([
     ["a failed review is repeated", { status: "failed" }, "review merge"],
     ["a complete, blocking one is not", { findings: [blocker] }, ""],

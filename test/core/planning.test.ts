@@ -106,6 +106,7 @@ test.each([
   ["Round down.", false],
   ["Yes", false],
   ["2", false],
+  ["/api/users is the one.", false],
   ["向下取整", false],
   ["> Round up or down?\n\nDown, thanks!", false],
   ["@pullproof round down", false],

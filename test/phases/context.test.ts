@@ -94,6 +94,21 @@ test("instructions and lenses follow the changed paths, and come from the base",
   ]);
 });
 
+test("each part of a monorepo gets its own rules, the nearest last, and the strictest tier governs", async () => {
+  const paths = { "billing/tax/": "Tax rule.", "billing/": "Cents rule.", "web/": "Web rule." };
+  const base = config({ review: { paths }, risk: { low: "web/", high: "billing/" } });
+  const { repo, review } = await startReview(base, { "web/a.js": "const a = 1;\n" });
+  const web = await review();
+  expect(web.risk.tier).toBe("low");
+  expect(web.prompts).not.toMatch(/Cents rule|Tax rule/);
+
+  repo.commit({ "billing/tax/b.js": "const b = 1;\n" });
+  const both = await review();
+  expect(both.risk.tier).toBe("high");
+  expect(both.prompts).toMatch(/For billing\/: Cents rule.*For billing\/tax\/: Tax rule/s);
+  expect(both.prompts).toContain("For web/: Web rule.");
+});
+
 test.each([
   ["plain code", {}, { "a.js": "const a = 1;\n" }, "low"],
   ["code that takes a lock", {}, { "a.go": "var m sync.Mutex\n" }, "medium"],

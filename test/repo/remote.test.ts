@@ -41,7 +41,7 @@ test.each([
   ["another head", undefined, { head: "a".repeat(40) }, "does not hold the recorded commit"],
   ["an unlisted path", (repo) => repo.write({ [WORKFLOW]: "on: push" }), {}, `changes ${WORKFLOW}`],
   ["an unlisted change that is undone", undone, {}, `changes ${WORKFLOW}`],
-  ["a merge", merged, {}, "merges a commit that is not on the base branch"],
+  ["a merge", merged, {}, /unrelated histories|not on the base branch/],
 ])("a bundle with %s is refused", async (_name, build, changes, message) => {
   const { push, pushed } = await setUp(build);
   await expect(push(changes)).rejects.toThrow(message);
@@ -55,4 +55,48 @@ test("a person's push to the branch is never overwritten", async () => {
   repo.git("push", url, "HEAD:refs/heads/work");
   await expect(push()).rejects.toThrow("git push failed");
   expect(pushed()).toBe(theirs);
+});
+
+test.each([
+  ["wound back", ({ base }) => `+${base}~1:refs/heads/work`],
+  ["deleted", () => ":refs/heads/work"],
+])("a branch that a person has %s is left so", async (_name, refspec) => {
+  const repo = createRepo({ "a.js": "0" });
+  const record = { base: repo.commit({ "a.js": "1" }), head: repo.commit({ "a.js": "2" }), paths: ["a.js"] };
+  const url = tempDir();
+  repo.git("clone", "--bare", ".", url);
+  repo.git("push", url, `${record.base}:refs/heads/work`);
+  repo.git("push", url, refspec(record));
+  const before = repo.git("ls-remote", url);
+  const pushing = pushBuild(
+    { url, token: "unused" },
+    { branch: "work", exists: true },
+    record,
+    await packBuild(repo, record),
+  );
+  await expect(pushing).rejects.toThrow("git push failed");
+  expect(repo.git("ls-remote", url)).toBe(before);
+});
+
+test.each([
+  ["of the base branch is pushed, without the base's own changes listed", "main", {}, undefined],
+  ["of another branch is refused", "side", {}, "not on the base branch"],
+  ["with a change of its own is refused", "main", { "extra.js": "1" }, "changes extra.js"],
+  ["that drops a change of the base's is refused", "main", { [WORKFLOW]: null }, `changes ${WORKFLOW}`],
+])("a merge %s", async (_name, other, slipped, refusal) => {
+  const repo = createRepo({ "a.js": "1" });
+  const baseTip = repo.commit({ [WORKFLOW]: "on: push" });
+  repo.git("switch", "-c", "side");
+  repo.commit({ "side.js": "1" });
+  repo.git("switch", "-c", "work", repo.base);
+  const base = repo.commit({ "a.js": "2" });
+  const url = tempDir();
+  repo.git("clone", "--bare", ".", url);
+  repo.git("merge", "--no-commit", other);
+  const record = { base, head: repo.commit(slipped), paths: [] };
+
+  const target = { branch: "work", exists: true, baseTip };
+  const pushing = pushBuild({ url, token: "unused" }, target, record, await packBuild(repo, record));
+  await (refusal ? expect(pushing).rejects.toThrow(refusal) : pushing);
+  expect(repo.git("ls-remote", url, "work")).toContain(refusal ? base : record.head);
 });

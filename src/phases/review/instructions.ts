@@ -29,10 +29,12 @@ export async function readInstructions(
       rendered.set(name, `From ${name}:\n${clip(text.trim(), MAX_CHARACTERS)}`);
     seen.add(identity);
   }
-  const byPath = Object.entries(config.review.paths).map(([pattern, text]) => ({
-    matches: matcher([pattern]),
-    text: `For ${pattern}: ${text}`,
-  }));
+  const byPath = Object.entries(config.review.paths)
+    .sort(([a], [b]) => depthOf(a) - depthOf(b))
+    .map(([pattern, text]) => ({
+      matches: matcher([pattern]),
+      text: `For ${pattern}: ${text}`,
+    }));
   return new Map(
     files.map(({ path }, index) => [
       path,
@@ -43,6 +45,8 @@ export async function readInstructions(
     ]),
   );
 }
+
+const depthOf = (pattern: string) => pattern.split("/").filter(Boolean).length;
 
 function foldersAbove(path: string): string[] {
   return path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"));
