@@ -3,8 +3,6 @@ import { ModelError, UserError } from "../core/errors.ts";
 import { type BuildInputs, firstJob } from "../core/job.ts";
 import type { BuildRecord, ReviewRecord } from "../core/record.ts";
 import { count, listSome, shortId } from "../core/text.ts";
-import { createContext } from "../phases/context.ts";
-import { runPhase } from "../phases/run.ts";
 import { requireSandbox } from "../repo/bubblewrap.ts";
 import { changedPaths, findCommit, mergeBase, resolveCommit, snapshotWorkingTree } from "../repo/commits.ts";
 import { git, type Repo, tryGit } from "../repo/git.ts";
@@ -12,6 +10,7 @@ import { fixesText, printable } from "../report/terminal.ts";
 import { describeSpend } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
 import { type Local, log, openLocal } from "./local.ts";
+import { performAlone } from "./perform.ts";
 import { review } from "./review.ts";
 import { loadRecord, saveRecord } from "./store.ts";
 
@@ -52,8 +51,8 @@ export async function fix(flags: Flags): Promise<number> {
   const task = { title: `Fix what the review of ${branch} found`, body: "" };
   const inputs: BuildInputs = { phase: "build", base, head, task, failures: [], findings, onlyIfGreen: true };
   const cap = phaseCap(config, "build");
-  const context = createContext({ repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, log });
-  const record = await runPhase(firstJob("local", inputs, config), context);
+  const options = { repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, log };
+  const record = await performAlone(firstJob("local", inputs, config), options);
   await saveRecord(local, record);
   console.log(fixesText(record));
   console.log(`Spent ${describeSpend(record.spend)}.`);

@@ -1,7 +1,7 @@
 import { appendFile, readFile } from "node:fs/promises";
 import path from "node:path";
 import { FREE, fits, lesser, limitOf, NO_SPEND, scale, sumCosts } from "../core/cost.ts";
-import type { Inputs, Job, ReviewInputs } from "../core/job.ts";
+import type { BuildInputs, Inputs, Job, ReviewInputs } from "../core/job.ts";
 import { type PhaseRecord, passed, type RecordOf, recordSchema, type Spend } from "../core/record.ts";
 import { shortId } from "../core/text.ts";
 import { type ContextOptions, createContext } from "../phases/context.ts";
@@ -66,16 +66,14 @@ export function recordOf({ folder }: Journal, { key }: Entry): Promise<PhaseReco
   return readStored(path.join(folder, `${key}.json`), recordSchema);
 }
 
-/** For a review that is no part of a run. It counts against the day all the same. */
-export async function performReview(job: Job<ReviewInputs>, options: ContextOptions) {
+/** For a review or a fix, which is no part of a run. It counts against the day all the same. */
+export async function performAlone<I extends ReviewInputs | BuildInputs>(job: Job<I>, options: ContextOptions) {
+  const kind = job.phase === "review" ? "review" : "fix";
   const title = `${shortId(job.base)}..${shortId(job.head)}`;
-  const journal = await startJournal(options.repo, {
-    kind: "review",
-    order: job.key,
-    title,
-  });
+  const journal = await startJournal(options.repo, { kind, order: job.key, title });
   const record = await perform(journal, job, options);
-  journal.outcome = record.status !== "complete" ? "incomplete" : passed(record) ? "passed" : "blocked";
+  const { status }: PhaseRecord = record;
+  journal.outcome = status !== "complete" ? "incomplete" : passed(record) ? "passed" : "blocked";
   saveJournal(journal);
   return record;
 }

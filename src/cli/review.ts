@@ -19,7 +19,7 @@ import { printable, reviewText } from "../report/terminal.ts";
 import { EXIT } from "./exit.ts";
 import { type Local, log, openLocal } from "./local.ts";
 import { openNotes } from "./notes.ts";
-import { performReview } from "./perform.ts";
+import { performAlone } from "./perform.ts";
 import { saveRecord } from "./store.ts";
 
 const formats = {
@@ -75,7 +75,7 @@ export async function review(given: Flags): Promise<number> {
     return EXIT.passed;
   }
   const job = firstJob("local", inputs, config);
-  const record = flags.models ? await performReview(job, options) : await runPhase(job, createContext(options));
+  const record = flags.models ? await performAlone(job, options) : await runPhase(job, createContext(options));
 
   const text = `${formats[flags.format](record)}\n`;
   if (output) await writeFile(output, text).catch(explainOutputFault);

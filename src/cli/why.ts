@@ -21,11 +21,11 @@ export async function why(terms: string[], flags: { format: "text" | "json" }): 
 }
 
 function mentions({ subject, trailers }: Memory, words: string[]): boolean {
-  const said = [subject, ...trailers.map(({ text }) => text)].join("\n").toLowerCase();
+  const said = [subject, ...trailers.map(({ value }) => value)].join("\n").toLowerCase();
   return words.every((word) => said.includes(word));
 }
 
 function memoryText({ commit, date, stale, subject, trailers }: Memory): string {
   const heading = `${shortId(commit)} ${date.slice(0, 10)} ${subject}${stale ? " (over 90 days old)" : ""}`;
-  return [heading, ...trailers.map(({ kind, text }) => `  ${kind}: ${text}`)].join("\n");
+  return [heading, ...trailers.map(({ key, value }) => `  ${key}: ${value}`)].join("\n");
 }

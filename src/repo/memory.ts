@@ -1,8 +1,9 @@
+import { type Trailer, trailerKeys } from "../core/record.ts";
 import { clipCode, oneLine, shortId } from "../core/text.ts";
 import { gitList, type Repo } from "./git.ts";
 
-const KINDS = ["Why", "Decision", "Rejected", "Tested", "Lesson"];
-const TRAILER = new RegExp(`^\\s*(${KINDS.join("|")}):[ \\t]+(\\S.*)`);
+const KINDS = trailerKeys.join("|");
+const TRAILER = new RegExp(`^\\s*(${KINDS}):[ \\t]+(\\S.*)`);
 /** Another trailer, or the start of the next commit in a squashed message. */
 const OTHER_START = /^\s*($|[\w-]+: |[*-] |-{3})/;
 
@@ -20,7 +21,7 @@ export interface Memory {
   stale: boolean;
   subject: string;
   paths: string[];
-  trailers: { kind: string; text: string }[];
+  trailers: Trailer[];
 }
 
 /** The commits behind `commit` that give their reasons, newest first. */
@@ -31,7 +32,7 @@ export async function readMemories(repo: Repo, commit: string, limit = RECALLED.
     ...["--no-show-signature", "--no-renames", "--no-relative", "--encoding=UTF-8", "--diff-merges=first-parent"],
     // No path starts with a slash, so one marks where a commit starts.
     ...["--name-only", "--format=/%H %ct %p%n%B", `--max-count=${limit}`],
-    ...["--extended-regexp", `--grep=^[[:space:]]*(${KINDS.join("|")}):`, commit, "--"],
+    ...["--extended-regexp", `--grep=^[[:space:]]*(${KINDS}):`, commit, "--"],
   ]);
   const memories: Memory[] = [];
   let paths: string[] = [];
@@ -60,16 +61,17 @@ export async function readMemories(repo: Repo, commit: string, limit = RECALLED.
 }
 
 /** Git sees trailers only in the last paragraph. A squash leaves them mid-message, indented or wrapped. */
-function parse(lines: string[]): Memory["trailers"] {
-  const trailers: Memory["trailers"] = [];
-  let open: Memory["trailers"][number] | undefined;
+function parse(lines: string[]): Trailer[] {
+  const trailers: Trailer[] = [];
+  let open: Trailer | undefined;
   for (const line of lines) {
-    const [, kind, text] = TRAILER.exec(line) ?? [];
-    if (kind && text) {
-      open = { kind, text: oneLine(text) };
+    const [, name, value] = TRAILER.exec(line) ?? [];
+    const key = trailerKeys.find((known) => known === name);
+    if (key && value) {
+      open = { key, value: oneLine(value) };
       trailers.push(open);
     } else if (OTHER_START.test(line)) open = undefined;
-    else if (open) open.text += ` ${oneLine(line)}`;
+    else if (open) open.value += ` ${oneLine(line)}`;
   }
   return trailers;
 }
@@ -85,8 +87,8 @@ export function recallFrom(memories: Memory[], paths: string[]): string {
   const lines = new Map<string, string>();
   let room = RECALLED.characters;
   for (const memory of memories.filter((memory) => paths.some((path) => touches(memory, path)))) {
-    for (const { kind, text } of memory.trailers) {
-      const said = `${kind}: ${clipCode(text, RECALLED.lineCharacters)}`;
+    for (const { key, value } of memory.trailers) {
+      const said = `${key}: ${clipCode(value, RECALLED.lineCharacters)}`;
       const line = `${shortId(memory.commit)}${memory.stale ? " (old)" : ""} ${said}`;
       if (lines.has(said) || line.length >= room) continue;
       room -= line.length + 1;

@@ -41,6 +41,29 @@ test("a killed run has saved its spend, and the same command goes on from its la
   expect([readdirSync(TMPDIR), repo.git("worktree", "list").split("\n").length]).toEqual([[], 1]);
 });
 
+test("a build that is killed keeps its finished tasks", async () => {
+  const [task] = till.PLAN.tasks;
+  const notes = { id: "T2", text: "Describe it", files: ["NOTES.md"], after: ["T1"] };
+  const isSecond = ({ prompt }) => prompt.includes("Build only task T2");
+  const { repo, model, run } = await setUp({
+    planner: () => call("plan", { ...till.PLAN, tasks: [task, notes] }),
+    builder: (request) => (isSecond(request) ? never() : till.smoothScript().builder(request)),
+  });
+  const child = run();
+  await until(() => model.asked("builder").some(isSecond));
+  child.kill("SIGKILL");
+  await child;
+
+  const before = model.asked("builder").length;
+  model.script.builder = turns([...till.writes({ "NOTES.md": "Use split().\n" }), till.finish()], till.finish());
+  expect((await run()).exitCode).toBe(0);
+  expect(model.asked("builder").slice(before).every(isSecond)).toBe(true);
+  expect(repo.git("diff", "--name-only", "main", "pullproof/split-an-amount").split("\n")).toEqual([
+    "NOTES.md",
+    ...task.files,
+  ]);
+});
+
 test("a run that stopped retries only what failed, on the same branch", async () => {
   const { repo, model, run } = await setUp({ reviewer: () => ({ status: 400 }) });
   expect((await run()).exitCode).toBe(3);

@@ -56,7 +56,7 @@ test("why finds reasons by path or by words, and marks old ones", async () => {
   expect(await why(["money.js"], "src")).toMatch(old);
   expect(await why(["drift", "floats"])).toMatch(old);
   expect(JSON.parse(await why(["src/", "--format=json"]))).toMatchObject([
-    { subject: "Add tax", stale: false, paths: ["src/tax.js"], trailers: [{ kind: "Why", text: "the law" }] },
+    { subject: "Add tax", stale: false, paths: ["src/tax.js"], trailers: [{ key: "Why", value: "the law" }] },
     { stale: true },
   ]);
   expect(await repo.pullproof(["why", "refunds"])).toMatchObject({

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { call } from "../support/model.ts";
+import { call, turns } from "../support/model.ts";
 import { sandboxed } from "../support/sandbox.ts";
-import { ISSUE, PLAN, RED } from "../support/till.ts";
+import { ISSUE, PLAN, RED, tillFiles } from "../support/till.ts";
 import { commandIn, startWorld } from "../support/world.ts";
 
 describe.skipIf(!sandboxed)("a plan", () => {
@@ -38,6 +38,18 @@ describe.skipIf(!sandboxed)("a plan", () => {
     await world.say(commandIn(world.status(issue)), issue);
     expect(world.model.asked("builder")[0].prompt).toContain("The first get the cents.");
     expect([plans(), github.pulls().length]).toEqual([3, 1]);
+  });
+
+  test("and its build are told what earlier commits learned about their files", async () => {
+    const world = await startWorld({
+      script: { planner: turns(call("read", { path: "src/money.js" }), call("plan", PLAN)) },
+    });
+    const message = "Count cents (#1)\n\n* Count\n\nRejected: floats, which drift\n\n* Tidy up";
+    await world.maintainer.push("main", { "src/money.js": `${tillFiles["src/money.js"]}// In cents.\n` }, { message });
+    await world.after(world.maintainer.push("main", { "NOTES.md": "Later." }));
+    await world.labelIssue();
+    expect(world.model.asked("planner")[1].last).toContain("Rejected: floats, which drift");
+    expect(world.model.asked("builder")[0].prompt).toContain("Rejected: floats, which drift");
   });
 
   test("is not paid for while the base is red, and starts from the commit that mends it", async () => {
