@@ -117,6 +117,7 @@ function outcomeOf({ plan: planned, gate, check, review }: Decision, { planOnly 
   if (planned?.plan?.questions.length) return "questions";
   if (planned?.plan && planOnly) return "planned";
   if (gate?.state === "pass") return "passed";
+  if (gate?.state === "wait") return "incomplete";
   return check?.status === "complete" && review?.status === "complete" ? "blocked" : "incomplete";
 }
 

@@ -23,6 +23,7 @@ test("reviews first, commits the fix on the branch, and leaves other uncommitted
   expect(repo.git("log", "-1", "--format=%P %s")).toBe(`${head} Make refunds add up`);
   expect(repo.read("src/money.js")).toContain(till.FIXED_LINE);
   expect(repo.git("status", "--short", "--branch")).toBe("## mine\nA  notes.txt");
+  expect((await repo.pullproof(["runs"])).stdout).toMatch(/ fix .*: passed/);
   expect(await fix()).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("Nothing to fix") });
 });
 

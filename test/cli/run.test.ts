@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync } from "node:fs";
 import { execaSync } from "execa";
 import { describe, expect, test, vi } from "vitest";
-import { call, report } from "../support/model.ts";
+import { call, report, turns } from "../support/model.ts";
 import { createRepo, scriptedModel, tempDir } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import * as till from "../support/till.ts";
@@ -47,6 +47,17 @@ describe.skipIf(!sandboxed)("in the sandbox", () => {
 test("a red check record sends the work back to the builder", async () => {
   const { run, commits } = await setUp({ builder: builds(till.RED, till.SOUND) });
   expect([(await run()).exitCode, commits()]).toEqual([0, 2]);
+});
+
+test("work that the model left unfinished is kept, is never ready, and is finished by the next run", async () => {
+  const { model, run, commits } = await setUp({ builder: turns(till.writes(till.SOUND), { status: 400 }) });
+  const stopped = await run();
+  expect(stopped.stdout).toMatch(/^(?!Ready).*stuck.*answered 400/s);
+  expect([stopped.exitCode, commits()]).toEqual([3, 1]);
+
+  model.script.builder = () => [...till.writes({ "README.md": "Use split().\n" }), till.finish()];
+  expect([(await run()).exitCode, commits()]).toEqual([0, 2]);
+  expect(model.asked("builder").at(-1).prompt).toContain("An earlier build stopped short");
 });
 
 test("repairs stop at build.repairs", async () => {

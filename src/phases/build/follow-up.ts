@@ -1,8 +1,8 @@
 import { failedCommands } from "../../core/record.ts";
 import { listSome, shortId } from "../../core/text.ts";
-import { commitTree } from "../../repo/commits.ts";
 import { isAncestor, mergeTrees } from "../../repo/merge.ts";
 import { type Workspace, withWorkspace } from "../../repo/workspace.ts";
+import { accountSchema } from "./account.ts";
 import { resolveConflict } from "./conflicts.ts";
 import { checksOn } from "./judge.ts";
 import { repairBrief } from "./prompt.ts";
@@ -49,7 +49,10 @@ export async function mergeIn(site: Site, theirs: string): Promise<Built> {
   const parents: [string, string] = [inputs.head, theirs];
   const what = `the base at ${shortId(theirs)}`;
   const { tree, conflicts } = await mergeTrees(repo, ...parents);
-  if (conflicts.length === 0) return { ...unmerged, head: await commitTree(repo, tree, parents, `Merge ${what}\n`) };
+  if (conflicts.length === 0) {
+    const account = accountSchema.parse({ subject: `Merge ${what}`, summary: "Merged the base in, with no conflict." });
+    return asBuilt(site, { tree, account, rounds: [], stuck: null }, parents);
+  }
 
   const { work: done, left } = await resolveConflict(site, { what, parents, tree, conflicts }, (head, brief) =>
     withWorkspace({ ...site, base: theirs, head }, (workspace) =>

@@ -47,19 +47,28 @@ export async function buildTasks(site: Site, plan: Plan, workspace: Workspace): 
   // These go last, so that no task starts from broken code.
   for (const { id, start, done } of unfinishedTasks) await line.add(id, start, done);
 
-  if (line.stuck.length === 0 && !line.isChecked) {
-    const start = line.head;
-    await workspace.checkout(start);
-    const runs = await checksOn(site, workspace, start);
-    await line.recordChecks(runs);
-    const failures = failedCommands(runs);
-    if (failures.length > 0) {
-      const done = await work(site, workspace, line.head, { ...repairBrief({ failures }), mustPass: true });
-      if (done.stuck) line.stuck.push(`Each task passes alone, but not together. ${done.stuck}`);
-      await line.add("repair", line.head, done);
-    }
-  }
+  if (line.stuck.length === 0 && !line.isChecked) await checkTogether(line, workspace);
   return line;
+}
+
+async function checkTogether(line: Line, workspace: Workspace): Promise<void> {
+  const runs = await workspace
+    .checkout(line.head)
+    .then(() => checksOn(line.site, workspace, line.head))
+    .catch(asUserError);
+  // The work is kept even so, and the `check` phase reports the set-up that fails.
+  if (runs instanceof UserError) return;
+  await line.recordChecks(runs);
+  const failures = failedCommands(runs);
+  if (failures.length === 0) return;
+  const done = await work(line.site, workspace, line.head, { ...repairBrief({ failures }), mustPass: true });
+  if (done.stuck) line.stuck.push(`Each task passes alone, but not together. ${done.stuck}`);
+  await line.add("repair", line.head, done);
+}
+
+function asUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  throw error;
 }
 
 /** Those that wait for nothing come first, and so on. Ties keep the plan's order. */
@@ -90,6 +99,13 @@ function taskBrief({ criteria }: Plan, task: Task, tasks: Task[]): Brief {
 function sideBySide(site: Site, workspace: Workspace): Worker {
   const { repo, inputs, progress, log } = site;
   const limit = pLimit(site.config.build.worktrees);
+  // Tests would trip over each other on a network or a service that they share.
+  const inTurn = pLimit(site.sandbox ? Infinity : 1);
+  const takingTurns = (sibling: Workspace): Workspace => ({
+    ...sibling,
+    run: (...args) => inTurn(() => sibling.run(...args)),
+    runCheck: (...args) => inTurn(() => sibling.runCheck(...args)),
+  });
   return async (start, brief) => {
     const tree = await treeOf(repo, start);
     const key = digest([inputs.base, inputs.task, inputs.plan, tree, brief]);
@@ -101,13 +117,12 @@ function sideBySide(site: Site, workspace: Workspace): Worker {
     }
     const done = await limit(async (): Promise<Work> => {
       log(`build: ${brief.title}`);
-      return workspace.withSibling(start, (sibling) => work(site, sibling, start, brief));
+      return workspace.withSibling(start, (sibling) => work(site, takingTurns(sibling), start, brief));
     }).catch((error): Work => {
       // One worktree that cannot be set up must not cost the other tasks' work.
-      if (!(error instanceof UserError)) throw error;
-      return { tree, account: unfinished(brief), rounds: [], stuck: error.message, broke: true };
+      return { tree, account: unfinished(brief), rounds: [], stuck: asUserError(error).message, broke: true };
     });
-    if (!done.stuck) {
+    if (!done.stuck && done.tree !== tree) {
       await progress?.save(key, JSON.stringify(done));
       log(`build: finished: ${brief.title}`);
     }
