@@ -36,7 +36,7 @@ export function plannedPaths({ tasks }: Plan): string[] {
   return [...new Set(tasks.flatMap(({ files }) => files))];
 }
 
-function criterionText({ given, when, then }: Plan["criteria"][number]): string {
+export function criterionText({ given, when, then }: Plan["criteria"][number]): string {
   return `Given ${given}, when ${when}, then ${then}`;
 }
 
