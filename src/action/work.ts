@@ -15,9 +15,9 @@ import { type Hub, rereadAfterFaults } from "../github/hub.ts";
 import { artifactName, BUNDLE_FILE, RECORD_FILE, SPEND_FILE, ticketSchema } from "../github/names.ts";
 import { createContext } from "../phases/context.ts";
 import { failedRecord, runPhase } from "../phases/run.ts";
-import { sandboxProblem } from "../repo/bubblewrap.ts";
 import { MEMORY_DEPTH } from "../repo/memory.ts";
 import { packBuild, withClone } from "../repo/remote.ts";
+import { sandboxProblem } from "../repo/sandbox/choose.ts";
 import { mask } from "../repo/secrets.ts";
 import { recordText } from "../report/terminal.ts";
 

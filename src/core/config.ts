@@ -57,6 +57,9 @@ export const configSchema = section({
   }),
   sandbox: section({
     env: list.default([]),
+    ports: z
+      .preprocess((value) => (typeof value === "number" ? [value] : value), z.array(z.int().min(1024).max(65535)))
+      .default([]),
     timeoutMinutes: amount.max(360).default(15),
   }),
   budget: section({

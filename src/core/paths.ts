@@ -44,7 +44,7 @@ export const isCiSetting = kind(`
 
 export const isPackageManagerSetting = kind(`
   .npmrc .yarnrc .yarnrc.yml .yarn .pnpmfile.{cjs,mjs} pnpm-workspace.yaml bunfig.toml pip.conf uv.toml poetry.toml
-  .cargo .mvn .bundle gradle.properties gradle-wrapper.properties .gitmodules`);
+  node_modules .venv .cargo .mvn .bundle gradle.properties gradle-wrapper.properties .gitmodules`);
 
 export const isLockfile = kind(`
   package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb uv.lock poetry.lock Pipfile.lock

@@ -45,3 +45,7 @@ export function inert(text: string): string {
     "$&\u200B",
   );
 }
+
+export function shellQuote(word: string): string {
+  return /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

@@ -67,6 +67,13 @@ export function maskAlso(patterns: string[]): void {
   projectPatterns = patterns.map((source) => new RegExp(source, "gm"));
 }
 
+const knownValues = new Set<string>();
+
+/** For credentials that no pattern would know, such as a registry's. */
+export function maskValues(values: string[]): void {
+  for (const value of values) if (value.length >= 8) knownValues.add(value);
+}
+
 /** Hides recognised secrets and this process's own credentials. Line numbers stay as they were. */
 export async function mask(text: string): Promise<string> {
   let masked = "";
@@ -88,5 +95,5 @@ export async function mask(text: string): Promise<string> {
   const own = Object.entries(process.env).flatMap(([name, value = ""]) =>
     (isOwnCredential(name) || name.endsWith("_API_KEY")) && value.trim().length >= 12 ? [value.trim()] : [],
   );
-  return own.reduce((result, value) => result.replaceAll(value, MASK), masked);
+  return [...own, ...knownValues].reduce((result, value) => result.replaceAll(value, MASK), masked);
 }

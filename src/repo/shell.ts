@@ -1,53 +1,55 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import type { Config } from "../core/config.ts";
 import type { CommandRun } from "../core/record.ts";
-import { clipMiddle } from "../core/text.ts";
-import { bubblewrapArgs, type Mounts } from "./bubblewrap.ts";
+import { clipMiddle, shellQuote } from "../core/text.ts";
 import { withCleanup } from "./cleanup.ts";
+import { ecosystems } from "./ecosystems/all.ts";
+import type { RegistryAccess } from "./registry.ts";
+import type { Backend } from "./sandbox/backend.ts";
+import { hostPath, SYSTEM_SETTINGS, toolchainEnv } from "./sandbox/visible.ts";
 import { isOwnCredential, mask } from "./secrets.ts";
 
 const KEPT_OUTPUT = 8_000;
 const MAX_OUTPUT = 50_000_000;
 
-/** What an installer needs to reach a registry through a proxy or a private certificate authority. */
-const NETWORK_VARIABLE = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|REQUESTS_CA_BUNDLE|PIP_CERT)$/i;
-
 export interface Shell {
   dir: string;
+  /** Where commands find `dir`. A copy is seen where its original was, since installers write that path down. */
+  seenAt: string;
   home: string;
+  /** The repository's git objects, which commands may read. */
+  objects: string;
+  /** Variables that the package manager's settings refer to. Yarn will not start unless they are set. */
+  referred: string[];
   /** Absent when the user has turned the sandbox off. */
-  mounts?: Mounts;
+  backend?: Backend;
   settings: Config["sandbox"];
 }
 
-/** Runs one of the repository's commands. This is the only place where its code runs. */
+/** Runs one of the repository's commands. This is the only place where its code runs. `registry` turns the network on. */
 export async function runCommand(
   shell: Shell,
   command: string,
-  { network = false, dir = ".", keep = KEPT_OUTPUT } = {},
+  { dir = ".", keep = KEPT_OUTPUT, registry }: { dir?: string; keep?: number; registry?: RegistryAccess } = {},
 ): Promise<CommandRun> {
-  const sh = ["/bin/sh", "-c", command];
-  const [program = "", ...args] = shell.mounts
-    ? ["bwrap", ...bubblewrapArgs(shell.mounts, network), "--chdir", path.join(shell.dir, dir), ...sh]
-    : sh;
-  const child = execa(program, args, {
-    cwd: path.join(shell.dir, shell.mounts ? "." : dir),
-    env: environment(shell, network),
-    extendEnv: false,
-    stdin: "ignore",
-    all: true,
-    reject: false,
-    // With no sandbox to take a command's children down with it, they get a process group to be ended by.
-    detached: !shell.mounts,
-    timeout: Math.ceil(shell.settings.timeoutMinutes * 60_000),
-    maxBuffer: MAX_OUTPUT,
-    killSignal: "SIGKILL",
-  });
-  const endChildren = () => endGroup(shell.mounts ? undefined : child.pid);
-  child.once("exit", endChildren);
-  const { exitCode, durationMs, all = "", timedOut, isMaxBuffer } = await withCleanup(endChildren, () => child);
+  const cwd = path.join(shell.seenAt, dir);
+  // A package may bring programs of any name, so they are not on the path of an installer that has the network.
+  const own = [...(registry ? [] : [path.join(cwd, ".venv/bin")]), path.join(shell.home, ".local/bin")];
+  // These folders are writable, so they join the path only inside the sandbox.
+  const script = `PATH=${shellQuote(own.join(":"))}:"$PATH"; cd ${shellQuote(cwd)} && exec /bin/sh -c ${shellQuote(command)}`;
+  const run = (argv: string[]) => spawn(shell, argv, environment(shell, registry));
+  const confinement = {
+    ...shell,
+    readable: [shell.objects, ...(registry?.readable ?? [])].filter((name) => existsSync(name)),
+    hidden: registry ? [] : SYSTEM_SETTINGS.filter((name) => existsSync(name)),
+    network: registry !== undefined,
+    ports: registry ? [] : [...new Set(shell.settings.ports)],
+  };
+  const result = await (shell.backend?.confine(confinement, script, run) ?? run(["/bin/sh", "-c", script]));
+  const { exitCode, durationMs, all = "", timedOut, isMaxBuffer } = result;
 
   // Masking comes before the last cut, which could otherwise leave half a secret that no pattern knows.
   const output = clipMiddle(await mask(stripVTControlCharacters(clipMiddle(all, keep + KEPT_OUTPUT * 20))), keep);
@@ -67,21 +69,41 @@ export async function runCommand(
   };
 }
 
+function spawn({ dir, settings }: Shell, [program = "", ...args]: string[], env: NodeJS.ProcessEnv) {
+  const child = execa(program, args, {
+    cwd: path.dirname(dir),
+    env,
+    extendEnv: false,
+    stdin: "ignore",
+    all: true,
+    reject: false,
+    // Only bubblewrap takes a command's children down with it, so they get a process group to be ended by.
+    detached: true,
+    timeout: Math.ceil(settings.timeoutMinutes * 60_000),
+    maxBuffer: MAX_OUTPUT,
+    killSignal: "SIGKILL",
+  });
+  const endChildren = () => endGroup(child.pid);
+  child.once("exit", endChildren);
+  return withCleanup(endChildren, () => child);
+}
+
 /** A command gets the variables that the config names or the network, never both. */
-function environment({ home, settings }: Shell, network: boolean): NodeJS.ProcessEnv {
-  const isPassed = (name: string) =>
-    network ? NETWORK_VARIABLE.test(name) : settings.env.includes(name) && !isOwnCredential(name);
+function environment({ home, settings, referred }: Shell, registry?: RegistryAccess): NodeJS.ProcessEnv {
+  const defaults = ecosystems.flatMap(({ env, offlineEnv }) =>
+    Object.entries({ ...env, ...(!registry && offlineEnv) }),
+  );
+  const named = settings.env.filter((name) => name in process.env && !isOwnCredential(name));
   return {
-    ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isPassed(name))),
-    PATH: [process.env.PATH, path.dirname(process.execPath)].join(path.delimiter),
+    ...Object.fromEntries(referred.map((name) => [name, ""])),
+    ...Object.fromEntries(defaults.map(([name, value]) => [name, value.replace("~", () => home)])),
+    ...toolchainEnv(),
+    LANG: "C.UTF-8",
+    ...(registry?.env ?? Object.fromEntries(named.map((name) => [name, process.env[name]]))),
+    PATH: hostPath().join(path.delimiter),
     HOME: home,
     CI: "true",
-    LANG: "C.UTF-8",
     NO_COLOR: "1",
-    // Python trusts its cache if a file has the same size and second, as it can after a quick edit.
-    PYTHONDONTWRITEBYTECODE: "1",
-    npm_config_update_notifier: "false",
-    npm_config_audit: "false",
   };
 }
 

@@ -1,21 +1,22 @@
-import { mkdir, realpath, rm } from "node:fs/promises";
+import { realpath, rename } from "node:fs/promises";
 import path from "node:path";
+import { execa } from "execa";
 import pLimit from "p-limit";
 import type { Check } from "../core/commands-config.ts";
-import type { Config } from "../core/config.ts";
-import { UserError } from "../core/errors.ts";
-import { isLockfile, isManifest, isPackageManagerSetting } from "../core/paths.ts";
+import { SetupNeedsApproval } from "../core/errors.ts";
 import { type CommandRun, describeRun } from "../core/record.ts";
-import { clipMiddle } from "../core/text.ts";
-import { requireSandbox } from "./bubblewrap.ts";
-import { removeFolder, withCleanup, withTempDir } from "./cleanup.ts";
-import { changedPaths, commonGitDir } from "./commits.ts";
+import { removeFolder, withTempDir } from "./cleanup.ts";
+import { commitIfChanged } from "./commits.ts";
 import type { Installation } from "./dependencies.ts";
-import { git, gitLine, gitList, type Repo } from "./git.ts";
 import { describeProject, type Project, requireChecks } from "./project.ts";
-import { runCommand, type Shell } from "./shell.ts";
+import { requireSandbox } from "./sandbox/choose.ts";
+import { needsInstall, type Order, pointGitAt, type SetupOrder, type Site, setUp } from "./setup.ts";
+import { runCommand } from "./shell.ts";
 import { commitFiles } from "./tree.ts";
-import { type WritableTree, worktreeFiles } from "./worktree-files.ts";
+import { confine, type WritableTree, worktreeFiles } from "./worktree-files.ts";
+
+/** The check runner trims it, by what it says. */
+const CHECK_OUTPUT = 1_000_000;
 
 /** A worktree of one commit with its dependencies installed, where the project's commands can run. */
 export interface Workspace {
@@ -25,57 +26,27 @@ export interface Workspace {
   run(command: string): Promise<CommandRun>;
   /** What a check leaves lying about stays out of `writeTree`. Its reports can be read through `files`. */
   runCheck(check: Check): Promise<CommandRun>;
-  /** Drops every edit and moves to `commit`, which `writeTree` and `reset` then start from. */
+  /** Installs what the manifests now name, and updates the lockfiles. If it fails, all is as it was. */
+  install(): Promise<void>;
+  /** Drops every edit and moves to `commit`, with its dependencies. `reset` then returns there. */
   checkout(commit: string): Promise<void>;
   /** A workspace of its own at `commit`. Several can be open at once, while this one is left alone. */
   withSibling<T>(commit: string, use: (sibling: Workspace) => Promise<T>): Promise<T>;
-  runChecks(): Promise<CommandRun[]>;
-  /** The files as they now stand, less what set-up and the checks left lying about and no tool wrote. */
+  /** The files as they now stand, less junk and what set-up and the checks left lying about. */
   writeTree(): Promise<string>;
+  /** Those that `writeTree` would add. */
+  newFiles(): Promise<string[]>;
   /** Takes back every edit to a tracked file, and removes the files that were made since set-up. */
   reset(): Promise<void>;
   /** For conversations that share the workspace: `use` has it to itself. */
   exclusively<T>(use: () => Promise<T>): Promise<T>;
 }
 
-interface Order {
-  repo: Repo;
-  base: string;
-  head: string;
-  config: Config;
-  sandbox: boolean;
-  /** For running a single test, which needs no checks and may do without a whole set-up. Never for evidence. */
-  bestEffort?: boolean;
-  log(line: string): void;
-}
-
-export async function withWorkspace<T>(order: Order, use: (workspace: Workspace) => Promise<T>): Promise<T> {
-  const { repo, base, config } = order;
-  const project = await describeProject(commitFiles(repo, base), config);
-  if (!order.bestEffort) requireChecks(project);
-  if (order.sandbox) await requireSandbox();
-  return withTempDir(async (temp) => {
-    const root = await realpath(temp);
-    const [dir, home] = [path.join(root, "work"), path.join(root, "home")];
-    const gitDir = await commonGitDir(repo);
-    // The git config is hidden because a remote's address can hold a token.
-    const mounts = {
-      writable: [dir, home],
-      readable: [gitDir, path.join(dir, ".git")],
-      hidden: [path.join(gitDir, "config")],
-    };
-    await mkdir(home);
-    await git(repo, ["worktree", "add", "--detach", dir, base]);
-    const registration = await gitLine({ dir }, ["rev-parse", "--absolute-git-dir"]);
-    return withCleanup(
-      () => removeFolder(registration),
-      async () => {
-        const shell = { dir, home, mounts: order.sandbox ? mounts : undefined, settings: config.sandbox };
-        await setUp(order, project, shell);
-        return use(await openWorkspace(order, project, shell, path.join(root, "index")));
-      },
-    );
-  });
+export async function withWorkspace<T>(given: Order, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const project = await describeProject(commitFiles(given.repo, given.base), given.config);
+  if (!given.bestEffort) requireChecks(project);
+  const order = { ...given, project, backend: given.sandbox ? await requireSandbox() : undefined };
+  return withWorkDir(async (dir) => use(openWorkspace(order, await setUp(order, dir, order.head), order.head)));
 }
 
 /** Sets a workspace up only if `use` asks for one, and then only once. */
@@ -97,101 +68,90 @@ export async function withWorkspaceOnDemand<T>(
   return result.finally(() => lifetime);
 }
 
-/** Only the base's content runs with the network on. */
-async function setUp(
-  { repo, base, head, log, bestEffort }: Order,
-  { setup, safeInstall, runtimeInstall }: Project,
-  shell: Shell,
-): Promise<void> {
-  const step = async (command: string, network: boolean, dir = ".") => {
-    log(`set-up: ${command}`);
-    const run = await runCommand(shell, command, { network, dir });
-    if (run.exitCode === 0) return;
-    const where = network ? "" : " (with no network, because the change edits its dependencies)";
-    throw new UserError(`Set-up failed${where}: ${describeRun(run)}.\n${clipMiddle(run.output, 1500)}`);
-  };
-  try {
-    for (const { command, dir } of setup) await step(command, true, dir);
-  } catch (error) {
-    if (!bestEffort || !runtimeInstall) throw error;
-    await step(runtimeInstall, true);
-  }
-  await git({ dir: shell.dir }, ["checkout", "--force", "--detach", head]);
-
-  const changed = await changedPaths(repo, base, head);
-  const changesSettings = changed.some((file) => isPackageManagerSetting(file));
-  if (!changesSettings && !changed.some((file) => isManifest(file) || isLockfile(file))) return;
-  if (safeInstall && !changesSettings) {
-    await step(safeInstall.online, true);
-    await step(safeInstall.offline, false);
-  } else {
-    for (const { command, dir } of setup) await step(command, false, dir);
-  }
+function withWorkDir<T>(use: (dir: string) => Promise<T>): Promise<T> {
+  return withTempDir(async (temp) => use(path.join(await realpath(temp), "work")));
 }
 
-async function openWorkspace(order: Order, project: Project, shell: Shell, index: string): Promise<Workspace> {
-  let { head } = order;
-  const worktree = { dir: shell.dir };
-  const untracked = (...flags: string[]) =>
-    gitList(worktree, ["ls-files", "-z", "--others", "--exclude-standard", ...flags]);
-  const leftovers = await untracked("--directory");
-  const isLeftover = (file: string) =>
-    leftovers.some((left) => (left.endsWith("/") ? file.startsWith(left) : file === left));
-  const files = worktreeFiles(worktree);
-  const written = new Set<string>();
-  const workspace: Workspace = {
-    project,
+function openWorkspace(order: SetupOrder, first: Site, start: string): Workspace {
+  let [site, head] = [first, start];
+  const { dir } = site.shell;
+  // A sibling is copied between commands, never during one.
+  const inTurn = pLimit(1);
+  const files = () => worktreeFiles(site.checkout.worktree);
+
+  /** Commands have run here, so nothing of this folder or its home may meet the network. Set-up starts afresh. */
+  async function setUpAgain(commit: string, relock: boolean): Promise<void> {
+    const aside = `${dir}-aside`;
+    await rename(dir, aside);
+    try {
+      site = await setUp(order, dir, commit, { relock });
+      removeFolder(aside);
+    } catch (error) {
+      removeFolder(dir);
+      await rename(aside, dir);
+      throw error;
+    }
+  }
+
+  async function checkout(commit: string): Promise<void> {
+    if (await needsInstall(order, site.installedAt, commit)) {
+      // The work goes on with the dependencies that it has. The check phase is where approval is asked for.
+      await setUpAgain(commit, false).catch((error) => {
+        if (!(error instanceof SetupNeedsApproval)) throw error;
+        order.log(error.message);
+      });
+    }
+    head = commit;
+    await site.checkout.moveTo(commit);
+    await pointGitAt(site.shell, commit);
+  }
+
+  /** The copy shares its home, which holds only caches and tools. */
+  async function copyTo(target: string): Promise<Site> {
+    await execa("cp", ["-a", "--reflink=auto", dir, target]);
+    return { ...site, checkout: await site.checkout.copiedTo(target), shell: { ...site.shell, dir: target } };
+  }
+
+  return {
+    project: order.project,
     files: {
-      ...files,
+      read: (name) => files().read(name),
+      readMany: (names) => files().readMany(names),
+      list: () => files().list(),
+      search: (pattern, within) => files().search(pattern, within),
       async write(name, content) {
-        await files.write(name, content);
-        written.add(path.relative(shell.dir, path.resolve(shell.dir, name)));
+        await files().write(name, content);
+        site.checkout.written.add(path.relative(dir, await confine(dir, name)));
       },
     },
-    installed: shell,
-    run: (command) => runCommand(shell, command),
-    exclusively: pLimit(1),
-    async reset() {
-      const made = (await untracked()).filter((file) => !isLeftover(file));
-      const quoted = [...written, ...made].map((name) => `'${name.replaceAll("'", "'\\''")}'`);
-      // In the sandbox, because the commands that ran may have turned a folder on the way into a link.
-      await runCommand(shell, `rm -rf -- ${quoted.join(" ")}`);
-      written.clear();
-      await git(worktree, ["checkout", "--force", "--detach", head]);
+    get installed() {
+      return site.shell;
     },
-    checkout(commit) {
-      head = commit;
-      return workspace.reset();
-    },
-    withSibling: (commit, use) => withWorkspace({ ...order, head: commit }, use),
+    run: (command) => inTurn(() => runCommand(site.shell, command)),
     async runCheck({ command, dir, blocking }) {
-      const before = new Set(await untracked());
-      const run = await runCommand(shell, command, { dir, keep: 1_000_000 });
+      const run = await inTurn(() =>
+        site.checkout.keepingOut(() => runCommand(site.shell, command, { dir, keep: CHECK_OUTPUT })),
+      );
       order.log(`check: ${describeRun(run)}`);
-      leftovers.push(...(await untracked()).filter((file) => !before.has(file)));
       return { ...run, blocking };
     },
-    async runChecks() {
-      const runs: CommandRun[] = [];
-      for (const check of project.checks) runs.push(await workspace.runCheck(check));
-      return runs;
-    },
-    async writeTree() {
-      const env = { GIT_INDEX_FILE: index };
-      await rm(index, { force: true });
-      await git(worktree, ["read-tree", head], { env });
-      // Git would run a nested repository's own config, so it must not look into one.
-      const entries = await gitList(worktree, ["ls-tree", "-r", "-z", head]);
-      const submodules = entries
-        .filter((entry) => entry.startsWith("160000"))
-        .map((entry) => entry.replace(/^[^\t]*\t/, ""));
-      await git(worktree, ["add", "--update", "--", ...submodules.map((name) => `:(exclude,literal)${name}`)], { env });
-      const added = (await untracked()).filter(
-        (file) => !file.endsWith("/") && (written.has(file) || !isLeftover(file)),
-      );
-      await git(worktree, ["update-index", "--add", "--replace", "-z", "--stdin"], { env, input: added.join("\0") });
-      return gitLine(worktree, ["write-tree"], { env });
-    },
+    install: () =>
+      inTurn(async () => {
+        await setUpAgain(await commitIfChanged(order.repo, await site.checkout.writeTree(), head, "Work"), true);
+        await pointGitAt(site.shell, head);
+      }),
+    checkout: (commit) => inTurn(checkout, commit),
+    reset: () => inTurn(() => checkout(head)),
+    withSibling: (commit, use) =>
+      withWorkDir(async (target) => {
+        // A copy at another path would still import the original's files.
+        const copy = await (order.backend?.remaps ? inTurn(copyTo, target) : setUp(order, target, site.installedAt));
+        const sibling = openWorkspace(order, copy, commit);
+        await sibling.reset();
+        return use(sibling);
+      }),
+    writeTree: () => site.checkout.writeTree(),
+    newFiles: () => site.checkout.newFiles(),
+    exclusively: pLimit(1),
   };
-  return workspace;
 }

@@ -35,7 +35,7 @@ export function worktreeFiles(worktree: Repo): WritableTree {
   return tree;
 }
 
-async function confine(root: string, name: string): Promise<string> {
+export async function confine(root: string, name: string): Promise<string> {
   const file = await resolveLinks(path.resolve(root, name));
   const parts = path.relative(root, file).split(path.sep);
   if (parts[0] === ".." || parts.some((part) => part.toLowerCase() === ".git")) {

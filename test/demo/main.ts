@@ -3,7 +3,7 @@ import { execaSync } from "execa";
 import { ModelError } from "../../src/core/errors.ts";
 import { defaultConfig } from "../../src/core/parse-config.ts";
 import { findRoster } from "../../src/models/roster.ts";
-import { sandboxProblem } from "../../src/repo/bubblewrap.ts";
+import { sandboxProblem } from "../../src/repo/sandbox/choose.ts";
 import { install } from "../support/install.ts";
 import { startModel } from "../support/model.ts";
 import { bumpyScript, ISSUE } from "../support/till.ts";

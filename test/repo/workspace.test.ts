@@ -15,8 +15,8 @@ for (const sandbox of [true, false]) {
     test("the tree holds the builder's work, and nothing that set-up or the checks left", async () => {
       const repo = createRepo({ "old.js": "old", "kept.js": "kept", folder: "a file" });
       const settings = { setup: "mkdir deps out; touch deps/lib.js", checks: "touch coverage.txt report.txt" };
-      const tree = await open(repo, settings, async ({ files, run, runChecks, writeTree }) => {
-        await runChecks();
+      const tree = await open(repo, settings, async ({ files, run, runCheck, project, writeTree }) => {
+        await runCheck(project.checks[0]);
         await run("mv old.js new.js; rm folder; git init --quiet nested; touch nested/file");
         for (const name of ["./out/page.js", "report.txt", "folder/a.js"]) await files.write(name, "written");
         await files.write(".gitignore", "deps\n");
@@ -28,9 +28,10 @@ for (const sandbox of [true, false]) {
 
     test("a command and its children are stopped at the time limit, which is no pass", async () => {
       const settings = { checks: "sleep 600 & sleep 600", sandbox: { timeoutMinutes: 0.005 } };
-      expect(await open(createRepo(), settings, ({ runChecks }) => runChecks())).toMatchObject([
-        { exitCode: null, output: expect.stringContaining("sandbox.timeoutMinutes") },
-      ]);
+      expect(await open(createRepo(), settings, ({ runCheck, project }) => runCheck(project.checks[0]))).toMatchObject({
+        exitCode: null,
+        output: expect.stringContaining("sandbox.timeoutMinutes"),
+      });
     });
 
     test("a failed set-up shows its output, and leaves no worktree", async () => {
@@ -42,7 +43,7 @@ for (const sandbox of [true, false]) {
     test("read-only folders are cleared away", async () => {
       const command = "cd; mkdir cache; touch cache/file; chmod -w cache; pwd";
       const { output } = await open(createRepo(), {}, ({ run }) => run(command));
-      expect(output).toMatch(/home$/);
+      expect(output).toMatch(/home-\w+$/);
       expect(existsSync(output)).toBe(false);
     });
   });

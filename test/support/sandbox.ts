@@ -1,4 +1,4 @@
-import { sandboxProblem } from "../../src/repo/bubblewrap.ts";
+import { sandboxProblem } from "../../src/repo/sandbox/choose.ts";
 
 const problem = await sandboxProblem();
 if (problem && process.env.CI) throw new Error(`CI may not skip the tests that need the sandbox, and ${problem}.`);
