@@ -13,13 +13,9 @@ import { asBuilt, type Built, type Site, work } from "./work.ts";
 /** Ends in a line of commits on `inputs.head`. Its own runs of the checks steer it; only the `check` phase is evidence. */
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
   const { head, mergeWith } = inputs;
-  const { tier } = assessRisk(
-    [...(inputs.plan ? plannedPaths(inputs.plan) : []), ...repairBrief(inputs).paths].map((path) => ({
-      path,
-      lines: 0,
-    })),
-    context.config,
-  );
+  const paths = [...(inputs.plan ? plannedPaths(inputs.plan) : []), ...repairBrief(inputs).paths];
+  const files = paths.map((path) => ({ path, lines: 0 }));
+  const { tier } = assessRisk(files, context.config);
   const site: Site = { ...context, inputs, builder: () => context.models().pick("builder", tier) };
   // The merge comes first, because a failure may show only once the base is in.
   const merged = mergeWith ? await mergeIn(site, mergeWith) : { head, works: [], stuck: [] };

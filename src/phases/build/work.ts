@@ -87,7 +87,9 @@ export async function work(site: Site, workspace: Workspace, start: string, brie
     const failures = failedCommands(runs);
     if (failures.length > 0) return sendBack(fingerprint(failures), "The checks failed", describeFailures(failures));
     if (advised || !brief.criteria) return undefined;
-    const claim = { base: start, head, runs, criteria: brief.criteria, tests: account.tests };
+    // An earlier build may have written the tests.
+    const base = site.inputs.unfinished ? site.inputs.base : start;
+    const claim = { base, head, runs, criteria: brief.criteria, tests: account.tests };
     const doubts = await doubtsAboutTests(site, workspace, claim);
     if (doubts.length === 0) return undefined;
     advised = done.tree;
