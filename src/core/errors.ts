@@ -10,3 +10,9 @@ export function messageOf(error: unknown): string {
 
 /** A change's dependencies cannot be installed without running its code with the network on. */
 export class SetupNeedsApproval extends UserError {}
+
+/** For `catch`: gives an expected fault as a value, and throws any other. */
+export function asUserError(error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  throw error;
+}

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { call } from "../support/model.ts";
 import { finishModule, moduleFiles, modulesPlan, taskOf } from "../support/modules.ts";
+import { tempDir } from "../support/repo.ts";
 import { writes } from "../support/till.ts";
 import { building, startBuild } from "./building.ts";
 
@@ -9,23 +10,26 @@ const until = (holds) => vi.waitUntil(holds, { timeout: 120_000 });
 
 test("five tasks run at once and a sixth waits, and they merge in the plan's order", async () => {
   const names = ["ant", "bee", "cat", "dog", "eel", "fox"];
-  let worktrees = 0;
-  const { build, model, repo } = await startBuild(
+  const started = [];
+  let atOnce = 0;
+  const { build, model } = await startBuild(
     {
       async builder(request) {
         const name = taskOf(request);
         // The first task ends last.
         await until(() => model.requests.length >= (name === "ant" ? 6 : 5));
-        worktrees = Math.max(worktrees, repo.git("worktree", "list").split("\n").length);
+        atOnce ||= started.length;
         return building(name);
       },
     },
     { files: { "CHANGELOG.md": "" } },
   );
-  const record = await build({ plan: modulesPlan(names) });
+  const record = await build(
+    { plan: modulesPlan(names) },
+    { log: (line) => line.startsWith("build: Add") && started.push(line) },
+  );
   expect(record).toMatchObject({ stuck: null, spend: { requests: 6 } });
-  // The user's own, and the one that the others are copied from.
-  expect(worktrees).toBe(2 + 5);
+  expect(atOnce).toBe(5);
   expect(record.log("%s").split("\n")).toEqual(names.map((name) => `Add ${name}`));
   expect(record.tests.map(({ tests }) => tests.length)).toEqual([1, 1, 1, 1, 1, 1]);
   const tested = record.log("%(trailers:key=Tested,valueonly,separator=;)").split("\n");
@@ -33,7 +37,6 @@ test("five tasks run at once and a sixth waits, and they merge in the plan's ord
   expect(model.requests.filter(({ prompt }) => prompt.includes("note it in CHANGELOG.md")).map(taskOf)).toEqual([
     "fox",
   ]);
-  expect(repo.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
 test("a task starts from the work of those that it follows, wherever the plan lists it", async () => {
@@ -44,6 +47,14 @@ test("a task starts from the work of those that it follows, wherever the plan li
   const record = await build({ plan: modulesPlan(["ant", "bee"], { ant: ["bee"] }) });
   expect(record.log("%s")).toBe("Add bee\nAdd ant");
   expect(record.show("src/bee.mjs")).toContain("Used by ant.");
+});
+
+test("with no sandbox to keep them apart, the tasks' checks take turns", async () => {
+  const lock = `${tempDir()}/lock`;
+  const config = `checks: [{ command: "mkdir ${lock} && sleep 0.3 && rmdir ${lock}", kind: other }]`;
+  const { build } = await startBuild({ builder: (request) => building(taskOf(request)) }, { config });
+  const { rounds } = await build(PAIR);
+  expect(rounds.flat().map(({ exitCode }) => exitCode)).toEqual([0, 0, 0]);
 });
 
 /** Both tasks write `file`, and `resolver` answers for the conflict. */

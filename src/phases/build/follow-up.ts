@@ -1,3 +1,4 @@
+import { asUserError } from "../../core/errors.ts";
 import { failedCommands } from "../../core/record.ts";
 import { listSome, shortId } from "../../core/text.ts";
 import { isAncestor, mergeTrees } from "../../repo/merge.ts";
@@ -23,12 +24,12 @@ export async function keepGreenFixes(site: Site, workspace: Workspace): Promise<
 
   let halted: string | undefined;
   for (const brief of briefs) {
+    halted ??= (await workspace.checkout(built.head).catch(asUserError))?.message;
     if (halted) {
       built.fixes.push({ title: brief.title, dropped: `Not tried. ${halted}` });
       continue;
     }
     site.log(`build: ${brief.title}`);
-    await workspace.checkout(built.head);
     const done = await work(site, workspace, built.head, brief);
     const head = done.stuck ? built.head : await commitWork(site, done, [built.head]);
     const isKept = head !== built.head;

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { UserError } from "../../core/errors.ts";
+import { asUserError, UserError } from "../../core/errors.ts";
 import type { Plan } from "../../core/plan.ts";
 import { failedCommands } from "../../core/record.ts";
 import { digest } from "../../core/text.ts";
@@ -66,11 +66,6 @@ async function checkTogether(line: Line, workspace: Workspace): Promise<void> {
   await line.add("repair", line.head, done);
 }
 
-function asUserError(error: unknown): UserError {
-  if (error instanceof UserError) return error;
-  throw error;
-}
-
 /** Those that wait for nothing come first, and so on. Ties keep the plan's order. */
 function inOrder(tasks: Task[]): Task[] {
   if (tasks.length === 0) return [];
@@ -100,7 +95,7 @@ function sideBySide(site: Site, workspace: Workspace): Worker {
   const { repo, inputs, progress, log } = site;
   const limit = pLimit(site.config.build.worktrees);
   // Tests would trip over each other on a network or a service that they share.
-  const inTurn = pLimit(site.sandbox ? Infinity : 1);
+  const inTurn = pLimit(site.sandbox && site.config.sandbox.ports.length === 0 ? Infinity : 1);
   const takingTurns = (sibling: Workspace): Workspace => ({
     ...sibling,
     run: (...args) => inTurn(() => sibling.run(...args)),
