@@ -44,8 +44,9 @@ describe.skipIf(!sandboxed)("in the sandbox", () => {
   });
 });
 
-test("a red check record sends the work back to the builder", async () => {
+test("a builder that gives up on a red check stops the run, and the same command sends the work back", async () => {
   const { run, commits } = await setUp({ builder: builds(till.RED, till.SOUND) });
+  expect(await run()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("stuck") });
   expect([(await run()).exitCode, commits()]).toEqual([0, 2]);
 });
 
