@@ -10,7 +10,15 @@ async function start(github) {
   const url = `http://127.0.0.1:${port}`;
   const { id: appId, privateKey, webhookSecret: secret } = github.app;
   github.installApp(`${url}/api/github/webhooks`);
-  const stop = await serve({ appId, privateKey, secret, baseUrl: github.url, host: "127.0.0.1", port });
+  const stop = await serve({
+    appId,
+    privateKey,
+    secret,
+    baseUrl: github.url,
+    host: "127.0.0.1",
+    port,
+    logLevel: "error",
+  });
   return { stop, errors: () => [], isBusy: async () => (await (await fetch(`${url}/health`)).json()).busy > 0 };
 }
 

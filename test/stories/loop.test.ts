@@ -36,7 +36,7 @@ describe.skipIf(!sandboxed).each(["app", "workflows"])("with the %s", (way) => {
     }
   });
 
-  test("a check that stays red stops with a draft, which a person's fix makes ready", async () => {
+  test("a check that stays red stops with a draft, which is ready while a person's fix holds", async () => {
     let tries = 0;
     const stillRed = () => [...writes({ ...RED, "notes.txt": `Try ${++tries}\n` }), finish()];
     const builder = ({ turn }) => (turn === 0 ? stillRed() : finish());
@@ -44,14 +44,17 @@ describe.skipIf(!sandboxed).each(["app", "workflows"])("with the %s", (way) => {
     await world.labelIssue();
     await world.approve();
 
-    expect(world.phases().filter((phase) => phase === "build")).toHaveLength(2);
-    expect(world.model.asked("builder").at(-1).prompt).toContain("npm test exited 1");
+    expect(world.phases().filter((phase) => phase === "build")).toHaveLength(1);
     expect(world.summary()).toMatch(/Stopped, because.*pullproof retry.*Tests failed/s);
     expect(world.gate()).toBe("failure");
     expect(world.pull()).toMatchObject({ merged: false, draft: true });
 
     await world.after(world.maintainer.push(world.pull().branch, SOUND));
     expect(world.pull().draft).toBe(false);
+
+    await world.after(world.maintainer.push(world.pull().branch, RED));
+    expect(world.model.asked("builder").at(-1).prompt).toContain("npm test exited 1");
+    expect(world.pull().draft).toBe(true);
   });
 
   test("a failed review blocks the merge until a retry completes it", async () => {
