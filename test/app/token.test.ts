@@ -4,6 +4,17 @@ import { freePort } from "../support/install.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import { startWorld } from "../support/world.ts";
 
+// Probot writes straight to stdout, and would log each poll of its health.
+vi.mock("probot", async (original) => {
+  const probot = await original();
+  class Server extends probot.Server {
+    constructor(options) {
+      super({ ...options, loggingOptions: { autoLogging: false } });
+    }
+  }
+  return { ...probot, Server };
+});
+
 /** In this process, so that it shares the fake GitHub's clock. */
 async function start(github) {
   const port = await freePort();
@@ -17,7 +28,6 @@ async function start(github) {
     baseUrl: github.url,
     host: "127.0.0.1",
     port,
-    logLevel: "error",
   });
   return { stop, errors: () => [], isBusy: async () => (await (await fetch(`${url}/health`)).json()).busy > 0 };
 }

@@ -1,7 +1,9 @@
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { turns } from "../support/model.ts";
 import { sandboxed } from "../support/sandbox.ts";
-import { finish, SOUND, writes } from "../support/till.ts";
+import { finish, SOUND, tillFiles, writes } from "../support/till.ts";
 import { commandIn, startWorld } from "../support/world.ts";
 
 test.skipIf(!sandboxed)("an outsider's issue needs its plan approved, and the label again after an edit", async () => {
@@ -39,6 +41,21 @@ test("another person's pull request gets the verdict, and merges only when a wri
   await world.say(commandIn(world.summary()));
   expect(world.pull().merged).toBe(true);
   expect(world.phases()).toEqual(["review", "review"]);
+});
+
+test.skipIf(!sandboxed)("a change's own set-up gets the network only once a writer approves it", async () => {
+  let downloads = 0;
+  const registry = createServer((_, response) => response.end(`${++downloads}`));
+  await once(registry.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => registry.close());
+  const world = await startWorld({ config: { setup: "node install.mjs" }, files: { "install.mjs": "\n" } });
+  const install = `await fetch("http://127.0.0.1:${registry.address().port}");\n`;
+  await world.openPull({ files: { "install.mjs": install, "package.json": `${tillFiles["package.json"]}\n` } });
+  expect([downloads, world.gate()]).toEqual([0, "failure"]);
+
+  await world.say(commandIn(world.summary()));
+  expect(downloads).toBeGreaterThan(0);
+  expect(world.summary()).toMatch(/Tests passed.*A writer has not approved/s);
 });
 
 describe.skipIf(!sandboxed)("work that Pullproof builds", () => {

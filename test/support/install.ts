@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import { stringify } from "yaml";
 import { startGitHub } from "./github/index.ts";
@@ -68,7 +69,6 @@ export async function startApp(github) {
     PRIVATE_KEY: privateKey,
     WEBHOOK_SECRET: webhookSecret,
     GITHUB_API_URL: github.url,
-    LOG_FORMAT: "json",
   };
   const url = `http://127.0.0.1:${port}`;
   github.installApp(`${url}/api/github/webhooks`);
@@ -90,7 +90,10 @@ export async function startApp(github) {
   return {
     url,
     isBusy: async () => (await health()).busy > 0,
-    errors: () => log.split("\n").filter((line) => /"level":[56]0/.test(line)),
+    errors: () =>
+      stripVTControlCharacters(log)
+        .split("\n")
+        .filter((line) => /^(ERROR|FATAL)\b/.test(line)),
     async stop() {
       child.kill();
       await child;
