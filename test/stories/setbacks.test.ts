@@ -45,7 +45,7 @@ test.skipIf(!sandboxed)("a record that its job's result contradicts does not cou
 
 test.skipIf(!sandboxed)("the day's budget is shared by all issues", async () => {
   const usage = { prompt_tokens: 90_000, completion_tokens: 10 };
-  const world = await startWorld({ config: { budget: { dailyTokens: 150_000, issueTokens: 500_000 } } });
+  const world = await startWorld({ config: { budget: { dailyTokens: 120_000, issueTokens: 500_000 } } });
   const { planner } = world.model.script;
   world.model.script.planner = () => ({ ...planner(), usage });
   await world.labelIssue({ label: "pullproof:plan" });
