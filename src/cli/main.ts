@@ -45,6 +45,7 @@ program
   )
   .option("--fresh", "reuse nothing from earlier reviews")
   .option("--no-models", "run the rules alone")
+  .option("--sarif <files...>", "show other tools' findings on the changed lines too")
   .addOption(options.model())
   .addOption(options.config())
   .addOption(new Option("--format <format>").choices(["text", "json", "markdown", "sarif"]).default("text"))

@@ -12,10 +12,12 @@ import { runPhase } from "../phases/run.ts";
 import { emptyCommit, mergeBase, resolveCommit, snapshotWorkingTree } from "../repo/commits.ts";
 import { git, type Repo } from "../repo/git.ts";
 import { requireSandbox } from "../repo/sandbox/choose.ts";
+import { commitFiles } from "../repo/tree.ts";
 import { estimateText } from "../report/estimate.ts";
 import { reviewMarkdown } from "../report/review-comment.ts";
 import { toSarif } from "../report/sarif.ts";
 import { printable, reviewText } from "../report/terminal.ts";
+import { readSarifFiles } from "../rules/sarif.ts";
 import { EXIT } from "./exit.ts";
 import { type Local, log, openLocal } from "./local.ts";
 import { openNotes } from "./notes.ts";
@@ -39,6 +41,7 @@ interface Flags {
   sandbox: boolean;
   estimate?: boolean;
   fresh?: boolean;
+  sarif?: string[];
   tier?: Tier;
   models: boolean;
   model?: string[];
@@ -63,6 +66,7 @@ export async function review(given: Flags): Promise<number> {
     floor: "low",
     depth: flags.models ? flags.tier : "rules",
     mayRun: flags.reproduce && !pull?.fromFork,
+    imported: flags.sarif && (await readSarifFiles(flags.sarif, commitFiles(repo, change.head))),
     notes: flags.fresh ? [] : notes,
     ...change,
     intent: pull?.intent ?? change.intent,

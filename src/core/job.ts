@@ -4,6 +4,7 @@ import type { Note } from "./note.ts";
 import type { Plan } from "./plan.ts";
 import type { CommandRun, Tier } from "./record.ts";
 import { digest } from "./text.ts";
+import type { ToolResult } from "./tool-result.ts";
 
 interface TaskText {
   title: string;
@@ -67,6 +68,8 @@ export interface ReviewInputs extends Commits {
   built?: boolean;
   /** What other bots have said of the change. One that the verifier confirms is a finding, with its author as source. */
   hearsay?: { source: string; path: string; line: number; text: string }[];
+  /** Other tools' results, to be filtered to the change and shown with ours. */
+  imported?: ToolResult[];
   /** Set when `base` is empty and the whole tree is under review. `afresh` also leaves the baseline aside. */
   whole?: "new findings" | "afresh";
 }
@@ -100,6 +103,7 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
         inputs.floor,
         inputs.depth,
         inputs.hearsay,
+        inputs.imported,
         config.rules,
         config.models,
         config.risk,

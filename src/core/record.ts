@@ -114,6 +114,8 @@ const reviewRecordSchema = z.object({
   reviewers: z.array(z.object({ model: z.string(), lens: z.string() })),
   findings: z.array(findingSchema),
   dropped: z.object({ rejected: tally, unanchored: tally, baselined: tally }),
+  /** The comments that the change adds to silence a rule. */
+  suppressions: z.array(z.object({ path: z.string(), line: tally, rule: z.string(), reason: z.string() })).default([]),
   /** Hand these to the next review of this change, and it pays only for what is new. */
   notes: z.array(noteSchema),
   files: z.array(

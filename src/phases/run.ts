@@ -67,6 +67,7 @@ function failure(job: Job, error: string): AnyOutcome {
         reviewers: [],
         findings: [],
         dropped,
+        suppressions: [],
         notes: [],
         files: [],
       };

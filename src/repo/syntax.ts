@@ -5,6 +5,7 @@ import { type Grammar, grammarOf } from "./grammars.ts";
 /** Larger files are generated or minified, and would cost more to parse than they could tell. */
 const MAX_CHARACTERS = 1_000_000;
 const MAX_PARSE_MS = 2000;
+const MAX_NESTING = 1000;
 
 // This file and its bundled chunk both lie two folders below the package's root.
 const readWasm = (name: string) => readFile(new URL(`../../dist/wasm/${name}.wasm`, import.meta.url));
@@ -28,7 +29,7 @@ export async function withSyntax<T>(
   use: (root: Node, grammar: Grammar) => T,
 ): Promise<T | undefined> {
   const grammar = grammarOf(path);
-  if (!grammar || text.length > MAX_CHARACTERS) return undefined;
+  if (!grammar || text.length > MAX_CHARACTERS || nestsTooDeep(text)) return undefined;
   const loading = parsers.get(grammar) ?? loadParser(grammar);
   parsers.set(grammar, loading);
   const parser = await loading;
@@ -40,4 +41,17 @@ export async function withSyntax<T>(
   } finally {
     tree.delete();
   }
+}
+
+/** Thousands of open brackets exhaust the parser's own stack or memory, and it cannot recover from that. */
+function nestsTooDeep(text: string): boolean {
+  let [brackets, angles] = [0, 0];
+  for (const [sign] of text.matchAll(/[()[\]{}<>;]/g)) {
+    if ("([{".includes(sign)) brackets++;
+    if (")]}".includes(sign) && brackets > 0) brackets--;
+    // Most `<` are comparisons, and never close.
+    angles = sign === "<" ? angles + 1 : 0;
+    if (brackets + angles > MAX_NESTING) return true;
+  }
+  return false;
 }

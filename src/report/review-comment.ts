@@ -4,7 +4,7 @@ import { clip, count, shortId } from "../core/text.ts";
 import { type Background, fivePoints } from "./five-points.ts";
 import { proof } from "./inline-comment.ts";
 import { block, code, fitSections, folded, plain, reasonList } from "./markdown.ts";
-import { coverage, describeSpend, panel, place, rank, reviewVerdict } from "./words.ts";
+import { coverage, describeSpend, describeSuppression, panel, place, rank, reviewVerdict } from "./words.ts";
 
 const LISTED = 30;
 /** Bytes for findings in full, and for one line apiece after that. The rest of a comment is for the verdict and details. */
@@ -37,6 +37,8 @@ export function reviewSections(review: OpenReview, setting: Setting): (string | 
     ...shown.filter((item) => !isMinor(item)).map(({ text }) => text),
     notes.length > 0 && folded(count(notes.length, "note"), notes.join("\n\n")),
     left > 0 && `${count(left, "more finding")} did not fit. ${FULL_RECORD}`,
+    review.suppressions.length > 0 &&
+      `This change silences rules:\n\n${listed(review.suppressions.map((item) => plain(describeSuppression(item))))}`,
     ...refusals.slice(0, 10).map((why) => `⚠️ ${plain(why)}`),
     findings.length > 0 &&
       setting.afterDismissal !== undefined &&

@@ -14,7 +14,7 @@ import {
 } from "../core/record.ts";
 import { clipMiddle, listSome, shortId } from "../core/text.ts";
 import { scrutinyLines } from "./plan.ts";
-import { coverage, describeSpend, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
+import { coverage, describeSpend, describeSuppression, gateTitle, panel, place, rank, reviewVerdict } from "./words.ts";
 
 const SIGNS: Record<Reason["state"], string> = { pass: "✓", wait: "…", fail: "✗", skip: "-" };
 
@@ -84,6 +84,7 @@ export function reviewText(review: ReviewRecord): string {
     `${reviewVerdict(review)}.${review.error ? ` ${review.error}` : ""}`,
     indent(`${shortId(review.base)}..${shortId(review.head)}, ${coverage(review)}`),
     ...[...leftOut].map(([label, paths]) => indent(`${label}: ${listSome(paths, 10)}`)),
+    ...review.suppressions.map((item) => indent(`Silenced: ${describeSuppression(item)}`)),
     indent(`Risk: ${review.risk.tier} (${review.risk.reasons.join("; ")})`),
     ...(review.spend.requests > 0
       ? [indent(`Reviewers: ${panel(review)}`), indent(`Spend: ${describeSpend(review.spend)}`)]

@@ -32,6 +32,10 @@ export function coverage({ files, dropped }: ReviewRecord): string {
     .join(" ");
 }
 
+export function describeSuppression({ rule, path, line, reason }: ReviewRecord["suppressions"][number]): string {
+  return `${rule} at ${path}:${line} (${reason})`;
+}
+
 export function panel({ reviewers }: ReviewRecord): string {
   const families = new Set(reviewers.map(({ model }) => model.split("/")[0]));
   const names = reviewers.map(({ model, lens }) => `${model} (${lens})`).join(", ") || "none";

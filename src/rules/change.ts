@@ -1,8 +1,8 @@
 import { type ChangedFile, type DiffLine, linesOf } from "../core/diff.ts";
-import { isTest, matcher } from "../core/paths.ts";
+import { isTest } from "../core/paths.ts";
 import type { RulesConfig } from "../core/rules-config.ts";
 import type { Tree } from "../repo/tree.ts";
-import type { CodeFile } from "./code/code.ts";
+import { append, type CodeFile, countBefore, type Language, remembered } from "./code/code.ts";
 import { languageOf, parseCode } from "./code/parse.ts";
 
 type Side = "base" | "head";
@@ -11,23 +11,30 @@ type Side = "base" | "head";
 const MAX_PARSED_CHARACTERS = 5_000_000;
 const MAX_NEIGHBOURS = 25;
 
-const isAside = matcher(
-  "example examples _examples sample samples demo docs fixtures __mocks__ e2e bench benchmark benchmarks vendor third_party node_modules dist *.stories.* *.d.ts".split(
-    " ",
-  ),
-);
+const ASIDE =
+  /(^|\/)(_?examples?|samples?|demo|docs|fixtures|__mocks__|e2e|bench(marks?)?|vendor|third_party|node_modules|dist)\/|\.(stories\.\w+|d\.ts)$/;
 
 /** Whether it is the product's own code. Java's `com/example` is a package, and holds no examples. */
 export const isProductCode = (path: string) =>
-  !isTest(path) && !isAside(path.replace(/\b(main\/java|com|org)\/.*\//, ""));
+  !ASIDE.test(path.replace(/\b(main\/java|com|org)\/.*\//, "")) && !isTest(path);
+
+/** A new year in each licence header must not have every file parsed. */
+export function editsCode({ path, hunks }: ChangedFile): boolean {
+  const isCode = ({ sign, text }: DiffLine) => sign !== " " && !/^\s*(\/\/|# |\* |\/?\*+\/?$|$)/.test(text);
+  return languageOf(path) !== undefined && hunks.some(({ lines }) => lines.some(isCode));
+}
 
 /** A change as the rules see it. It reads and parses each file once. */
 export class Change {
-  readonly #texts = { base: new Map<string, string | undefined>(), head: new Map<string, string | undefined>() };
+  readonly #texts = {
+    base: new Map<string, Promise<string | undefined>>(),
+    head: new Map<string, Promise<string | undefined>>(),
+  };
   readonly #parsed = new Map<string, Promise<CodeFile | undefined>>();
   readonly #searches = new Map<string, Promise<Match[]>>();
   readonly #removedFrom = new Map<string, ChangedFile>();
   readonly #byPath: Map<string, ChangedFile>;
+  #paths: Promise<Set<string>> | undefined;
   #parsedCharacters = 0;
 
   constructor(
@@ -58,11 +65,17 @@ export class Change {
     return linesOf(file, "+").filter(({ text }) => !this.removedFrom(text));
   }
 
-  /** Reads many files in one go, ahead of their use. */
+  /** Reads many files in one go, ahead of their use. Starting git costs more than reading. */
   async load(side: Side, paths: string[]): Promise<void> {
     const missing = paths.filter((path) => !this.#texts[side].has(path));
-    const texts = await this.trees[side].readMany(missing);
-    for (const path of missing) this.#texts[side].set(path, texts.get(path));
+    if (missing.length === 0) return;
+    const reading = this.trees[side].readMany(missing);
+    for (const path of missing)
+      this.#texts[side].set(
+        path,
+        reading.then((texts) => texts.get(path)),
+      );
+    await reading;
   }
 
   async text(side: Side, path: string): Promise<string | undefined> {
@@ -70,7 +83,28 @@ export class Change {
     return this.#texts[side].get(path);
   }
 
-  async code(side: Side, path: string): Promise<CodeFile | undefined> {
+  /** The files of the head. */
+  paths(): Promise<Set<string>> {
+    this.#paths ??= this.trees.head.list().then((paths) => new Set(paths));
+    return this.#paths;
+  }
+
+  /** What a changed file was in the base, under whatever name. */
+  async oldText(path: string): Promise<string | undefined> {
+    const file = this.file(path);
+    return file && file.status !== "added" ? this.text("base", file.oldPath) : undefined;
+  }
+
+  async oldCode(path: string): Promise<CodeFile | undefined> {
+    const file = this.file(path);
+    return file && file.status !== "added" ? this.#parse("base", file.oldPath) : undefined;
+  }
+
+  code(path: string): Promise<CodeFile | undefined> {
+    return this.#parse("head", path);
+  }
+
+  async #parse(side: Side, path: string): Promise<CodeFile | undefined> {
     const text = languageOf(path) && (await this.text(side, path));
     if (!text) return undefined;
     const key = `${side}:${path}`;
@@ -97,19 +131,27 @@ export class Change {
   async neighbours(path: string, pattern: string): Promise<CodeFile[]> {
     const folders = path.split("/");
     const shared = (other: string) => other.split("/").findIndex((folder, depth) => folder !== folders[depth]);
-    const paths = [...new Set((await this.search(pattern)).map((match) => match.path))]
-      .filter((other) => other !== path && languageOf(other) === languageOf(path))
-      .map((other) => ({ other, depth: shared(other) }))
-      .sort((a, b) => b.depth - a.depth)
-      .slice(0, MAX_NEIGHBOURS * 4)
-      .flatMap(({ other }) => (isProductCode(other) ? other : []))
+    const sorted = productPaths(await this.search(pattern)).get(languageOf(path)) ?? [];
+    // In sorted order, the paths that share most folders with this one lie next to it.
+    const at = countBefore(sorted, (other) => other < path);
+    const paths = sorted
+      .slice(Math.max(0, at - MAX_NEIGHBOURS), at + MAX_NEIGHBOURS)
+      .filter((other) => other !== path)
+      .sort((a, b) => shared(b) - shared(a))
       .slice(0, MAX_NEIGHBOURS);
     await this.load("head", paths);
-    return (await Promise.all(paths.map((other) => this.code("head", other)))).filter((file) => file !== undefined);
+    return (await Promise.all(paths.map((other) => this.code(other)))).filter((file) => file !== undefined);
   }
 }
 
-interface Match {
+const productPaths = remembered((matches: Match[]) => {
+  const byLanguage = new Map<Language | undefined, string[]>();
+  for (const path of [...new Set(matches.map((match) => match.path))].filter(isProductCode).sort())
+    append(byLanguage, languageOf(path), path);
+  return byLanguage;
+});
+
+export interface Match {
   path: string;
   line: number;
   text: string;

@@ -20,12 +20,11 @@ const addedLines = remembered((file: ChangedFile) => new Map(linesOf(file, "+").
  * The faults of a file that the base did not have. Comparing faults, and not lines, finds the one that removing a
  * check exposes, and stays quiet about one that was only moved, reformatted or edited.
  */
-export async function introduced(rule: Rule, file: ChangedFile, code: CodeFile, change: Change): Promise<Report[]> {
+export async function introduced(rule: Rule, file: ChangedFile, change: Change): Promise<Report[]> {
   const find = (parsed: CodeFile | undefined) => (parsed && rule.inCode?.(parsed, change.config)) ?? [];
-  const hits = find(code);
+  const hits = find(await change.code(file.path));
   if (hits.length === 0) return [];
-  const inBase = async ({ status, oldPath }: ChangedFile) =>
-    status === "added" ? [] : find(await change.code("base", oldPath));
+  const inBase = async ({ path }: ChangedFile) => find(await change.oldCode(path));
   const added = addedLines(file);
   const donors = new Set(hits.map(({ at }) => change.removedFrom(added.get(at.line) ?? "\n\0")));
   const moved = await Promise.all([...donors].map((donor) => (donor && donor !== file ? inBase(donor) : [])));

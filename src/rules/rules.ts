@@ -1,17 +1,18 @@
-import type { Log } from "sarif";
 import type { Config } from "../core/config.ts";
 import { type ChangedFile, withinOneHunk } from "../core/diff.ts";
 import { type Finding, findingId } from "../core/finding.ts";
-import { matcher } from "../core/paths.ts";
+import { isLockfile, matcher } from "../core/paths.ts";
+import type { ReviewRecord } from "../core/record.ts";
 import type { Level, RulesConfig } from "../core/rules-config.ts";
+import type { ToolResult } from "../core/tool-result.ts";
 import type { Tree } from "../repo/tree.ts";
 import { catalog } from "./catalog.ts";
-import { Change, isProductCode } from "./change.ts";
-import { languageOf } from "./code/parse.ts";
+import { Change, editsCode, isProductCode } from "./change.ts";
 import { customRule } from "./custom.ts";
+import { withImported } from "./imported.ts";
 import { introduced } from "./introduced.ts";
 import type { Report, Rule } from "./rule.ts";
-import { addedSuppressions, type Suppression, unsuppressed } from "./suppressions.ts";
+import { addedSuppressions, unsuppressed } from "./suppressions.ts";
 
 interface RulesInput {
   /** Every changed file, the skipped ones too. */
@@ -21,32 +22,39 @@ interface RulesInput {
   head: Tree;
   config: Config;
   /** Other tools' results. */
-  imported?: Log[];
+  imported?: ToolResult[];
 }
 
 interface RulesResult {
   findings: Finding[];
   /** The suppression comments that the change adds. */
-  suppressions: Suppression[];
+  suppressions: ReviewRecord["suppressions"];
 }
 
 /** The findings that need no model. */
-export async function runRules({ files, skipped, base, head, config }: RulesInput): Promise<RulesResult> {
+export async function runRules({
+  files,
+  skipped,
+  base,
+  head,
+  config,
+  imported = [],
+}: RulesInput): Promise<RulesResult> {
   const change = new Change(
     files.filter(({ path }) => !skipped.has(path)),
     files,
     { base, head },
     config.rules,
   );
-  const sources = change.files.filter(({ path }) => languageOf(path));
+  const readable = change.files.filter(({ opaque }) => !opaque);
   await Promise.all([
     change.load(
       "head",
-      sources.map(({ path }) => path),
+      readable.map(({ path }) => path),
     ),
     change.load(
       "base",
-      sources.flatMap(({ status, oldPath }) => (status === "added" ? [] : oldPath)),
+      readable.flatMap(({ status, oldPath }) => (status === "added" ? [] : oldPath)),
     ),
   ]);
 
@@ -55,9 +63,10 @@ export async function runRules({ files, skipped, base, head, config }: RulesInpu
     ...Object.entries(catalog),
     ...config.rules.custom.map((custom) => [custom.id, customRule(custom)] as const),
   ];
+  const productPaths = new Set(change.files.map(({ path }) => path).filter(isProductCode));
   const applies = (id: string, rule: Rule, path: string) => {
     const level = levelOf(id, path);
-    return (level ? level !== "off" : isOnByDefault(rule, config.rules)) && (rule.everywhere || isProductCode(path));
+    return (level ? level !== "off" : isOnByDefault(rule, config.rules)) && (rule.everywhere || productPaths.has(path));
   };
   const findings = new Map<string, Finding>();
   const keep = (id: string, rule: Rule, reports: Report[]) => {
@@ -67,19 +76,19 @@ export async function runRules({ files, skipped, base, head, config }: RulesInpu
     }
   };
 
-  for (const file of sources.filter(({ hunks }) => hunks.length > 0)) {
-    const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
-    const code = wanted.length > 0 && (await change.code("head", file.path));
-    for (const [id, rule] of code ? wanted : []) if (code) keep(id, rule, await introduced(rule, file, code, change));
+  for (const file of readable.filter(editsCode)) {
+    for (const [id, rule] of rules) {
+      if (rule.inCode && applies(id, rule, file.path)) keep(id, rule, await introduced(rule, file, change));
+    }
   }
   for (const [id, rule] of rules) {
     if (rule.inChange && change.files.some(({ path }) => applies(id, rule, path)))
       keep(id, rule, await rule.inChange(change));
   }
-  return {
-    findings: await unsuppressed(withDistinctIds([...findings.values()]), change),
-    suppressions: addedSuppressions(change),
-  };
+  // An audit is about the lockfile, which no rule or model reads.
+  const audited = files.filter(({ path }) => !skipped.has(path) || isLockfile(path));
+  const merged = withImported([...findings.values()], imported, audited);
+  return { findings: await unsuppressed(withDistinctIds(merged), change), suppressions: addedSuppressions(change) };
 }
 
 function isOnByDefault({ needs }: Rule, config: RulesConfig): boolean {

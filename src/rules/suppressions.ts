@@ -1,15 +1,9 @@
 import { linesOf } from "../core/diff.ts";
 import type { Finding } from "../core/finding.ts";
 import { isProse } from "../core/paths.ts";
+import type { ReviewRecord } from "../core/record.ts";
 import { clip } from "../core/text.ts";
 import type { Change } from "./change.ts";
-
-export interface Suppression {
-  path: string;
-  line: number;
-  rule: string;
-  reason: string;
-}
 
 const COMMENT = /(?:\/\/|#|--|\/\*)\s*pullproof-ignore\s+([\w@/.-]+)(?::|\s+--?)?(.*)/;
 
@@ -44,7 +38,7 @@ export async function unsuppressed(findings: Finding[], change: Change): Promise
   });
 }
 
-export function addedSuppressions({ files }: Change): Suppression[] {
+export function addedSuppressions({ files }: Change): ReviewRecord["suppressions"] {
   return files.flatMap((file) =>
     linesOf(file, "+").flatMap(({ text, line }) => {
       const comment = read(text);

@@ -42,7 +42,13 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
   const { skipped, included, refusal } = scope;
 
   // The rules run while the models work.
-  const ruled = runRules({ files: refusal ? [] : changed, skipped: new Set(skipped.keys()), ...trees, config });
+  const ruled = runRules({
+    files: refusal ? [] : changed,
+    skipped: new Set(skipped.keys()),
+    ...trees,
+    config,
+    imported: inputs.imported,
+  });
   const ruleFindings = ruled.then(({ findings }) => findings);
   const rulesAlone = async (whyUnread?: string): Promise<Opinion> => {
     const all = await ruleFindings;
@@ -60,7 +66,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
       ),
     ).catch(onModelError(rulesAlone));
   const needsModels = inputs.depth !== "rules" && included.length > 0 && !refusal;
-  const [{ findings, unread, reused, errors, ...opinion }] = await Promise.all([
+  const [{ findings, unread, reused, errors, ...opinion }, { suppressions }] = await Promise.all([
     needsModels ? withModels() : rulesAlone(refusal),
     ruled,
   ]);
@@ -82,6 +88,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     fullDepth: scope.fullDepth,
     danger: findDanger(changed, await readTestChanges(changed, trees), config),
     ...opinion,
+    suppressions: await Promise.all(suppressions.map(async (each) => ({ ...each, reason: await mask(each.reason) }))),
     findings: shown.sort(worstFirst),
     files: accountForFiles(scope, unread, reused),
   };

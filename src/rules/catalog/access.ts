@@ -98,9 +98,11 @@ async function isCoveredElsewhere(route: Route, change: Change, middleware: RegE
 async function isCoveredByEdge({ path, at }: Route, change: Change, middleware: RegExp): Promise<boolean> {
   const root = /^(.*?)\b(app|pages)\//.exec(at.file.path)?.[1];
   if (root === undefined || at.file.language !== "javascript") return false;
-  const texts = await Promise.all(
-    ["middleware.ts", "middleware.js", "proxy.ts"].map((name) => change.text("head", root + name)),
-  );
+  const present = await change.paths();
+  const paths = ["middleware.ts", "middleware.js", "proxy.ts"]
+    .map((name) => root + name)
+    .filter((name) => present.has(name));
+  const texts = await Promise.all(paths.map((name) => change.text("head", name)));
   return texts.some((text = "") => {
     const prefixes = [...(/matcher:\s*(\[[^\]]*\]|".*"|'.*')/.exec(text)?.[1] ?? '"/"').matchAll(/["'](\/[\w/-]*)/g)];
     return (
@@ -129,7 +131,7 @@ const authTally = remembered((file: CodeFile) => {
 async function isAuthUsual(route: Route, change: Change): Promise<boolean> {
   const { file } = route.at;
   const sort = isRead(route) ? "reads" : "writes";
-  const before = await change.code("base", change.file(file.path)?.oldPath ?? file.path);
+  const before = await change.oldCode(file.path);
   if (before && guardedRoutes(before).has(describeRoute(route))) return true;
   const own = authTally(file);
   if (own[sort].guarded > 0) return own[sort].guarded * 2 >= own[sort].all - 1;
@@ -182,7 +184,7 @@ export const missingRateLimit: Rule = {
         identity: describeRoute(route),
         message: `${describeRoute(route)} can be called without limit, to guess credentials or to flood someone with messages.`,
         async provided(change) {
-          const before = await change.code("base", change.file(file.path)?.oldPath ?? file.path);
+          const before = await change.oldCode(file.path);
           const isUsual =
             limitsAny(file) ||
             (before && limitsAny(before)) ||

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
 import { count, listSome } from "../../core/text.ts";
-import type { Change } from "../change.ts";
+import { type Change, editsCode } from "../change.ts";
 import { bindingsOf, passedParameters } from "../code/bindings.ts";
 import { append, type Code, type CodeFile, remembered } from "../code/code.ts";
 import { importsOf, meansModule, withoutExtension } from "../code/imports.ts";
@@ -137,17 +137,25 @@ interface Break {
   after?: Definition;
 }
 
+const DEFINES =
+  /\b(def|func|function|class|module|export|exports|public|protected|static)\b|^(const |var )?\w+ *[:=]|^\s*[\w<>[\], ]+\(.*\).*\{$/;
+
+/** Whether the diff touches a definition's first line or its parameters. If not, the base need not be parsed. */
+function editsSignature(file: ChangedFile, code: CodeFile): boolean {
+  const edited = file.hunks.flatMap(({ lines }) => lines).filter(({ sign }) => sign !== " ");
+  const lines = new Set(edited.map(({ line }) => line));
+  const isEdited = ({ line, endLine }: Code) =>
+    Array.from({ length: endLine - line + 1 }).some((_, offset) => lines.has(line + offset));
+  return (
+    edited.some(({ sign, text }) => sign === "-" && DEFINES.test(text.slice(0, 300))) ||
+    code.all("function").some((fn) => isEdited(fn.child("parameters") ?? fn))
+  );
+}
+
 async function breaksIn(file: ChangedFile, change: Change): Promise<Break[]> {
-  const code = await change.code("head", file.path);
-  const added = new Set(linesOf(file, "+").map(({ line }) => line));
-  const editsParameters = code
-    ?.all("function")
-    .some(({ args, line }) => !added.has(line) && args.some((arg) => added.has(arg.line)));
-  if (
-    (!code && file.status !== "deleted") ||
-    (file.status === "modified" && linesOf(file, "-").length === 0 && !editsParameters)
-  )
-    return [];
+  if (file.status === "modified" && !editsCode(file)) return [];
+  const code = await change.code(file.path);
+  if (code ? file.status === "modified" && !editsSignature(file, code) : file.status !== "deleted") return [];
   const now = definitionsIn(
     file.status === "renamed" && code?.language !== "ruby" && !/go|java/.test(code?.language ?? "") ? undefined : code,
   );
@@ -163,7 +171,7 @@ async function breaksIn(file: ChangedFile, change: Change): Promise<Break[]> {
     /export \* from|import \*$|__getattr__|method_missing|\.\.\.require|\b(alias|delegate|attr_\w+|define_method|include|extend) /m.test(
       code?.text ?? "",
     );
-  return [...definitionsIn(await change.code("base", file.oldPath))].flatMap(([key, before]): Break[] => {
+  return [...definitionsIn(await change.oldCode(file.path))].flatMap(([key, before]): Break[] => {
     const after = now.get(key);
     if (
       after &&
@@ -194,7 +202,7 @@ async function hasMoved({ before, file }: Break, change: Change, candidates: str
   for (const path of candidates.filter(
     (other) => change.file(other) && (other !== file.path || file.status === "renamed"),
   )) {
-    if (definitionsIn(await change.code("head", path)).has(`${before.owner}.${before.name}`)) return true;
+    if (definitionsIn(await change.code(path)).has(`${before.owner}.${before.name}`)) return true;
   }
   return false;
 }
@@ -246,7 +254,7 @@ export const staleCaller: Rule = {
       for (const path of paths.filter((other) => other !== file.path).slice(0, MAX_USERS)) {
         const user =
           (before.at.file.language === "go" || (await change.text("head", path))?.includes(hint)) &&
-          (await change.code("head", path));
+          (await change.code(path));
         if (user) uses.push(...usesOf(before, user));
       }
       const fits = ({ overloads }: Definition, use: Code) => overloads.some((fn) => accepts(fn, use));

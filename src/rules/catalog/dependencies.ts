@@ -64,20 +64,11 @@ async function eachManifest(
   report: (file: ChangedFile, before: Map<string, string>, after: Map<string, string>) => Promise<Report[]> | Report[],
 ) {
   const files = change.files.filter(({ path, status }) => status !== "deleted" && manifestsFor(path).length > 0);
-  await Promise.all([
-    change.load(
-      "base",
-      files.map(({ oldPath }) => oldPath),
-    ),
-    change.load(
-      "head",
-      files.map(({ path }) => path),
-    ),
-  ]);
+
   const reports = files.map(async (file) =>
     report(
       file,
-      dependenciesIn(file.path, await change.text("base", file.oldPath)),
+      dependenciesIn(file.path, await change.oldText(file.path)),
       dependenciesIn(file.path, await change.text("head", file.path)),
     ),
   );
@@ -131,7 +122,7 @@ export const staleLockfile: Rule = {
         lockfiles.map((lockfile) => posix.join(folder, lockfile)),
       );
       if (candidates.some((path) => change.file(path))) return [];
-      const present = new Set(await change.trees.head.list());
+      const present = await change.paths();
       const lockfile = candidates.find((path) => present.has(path));
       // A module that was an indirect requirement has its sum already.
       const sums = name === "go.mod" && lockfile ? await change.text("head", lockfile) : undefined;

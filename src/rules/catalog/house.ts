@@ -5,7 +5,7 @@ import { type Change, isProductCode } from "../change.ts";
 import type { Code } from "../code/code.ts";
 import { importsOf } from "../code/imports.ts";
 import { languageOf } from "../code/parse.ts";
-import { excerpt, type Report, type Rule } from "../rule.ts";
+import type { Report, Rule } from "../rule.ts";
 
 const lineCount = (text = "") => text.split("\n").length - Number(text === "" || text.endsWith("\n"));
 
@@ -84,11 +84,18 @@ export const todoComment: Rule = {
   needs: "strict",
   help: "A new comment says TODO, FIXME, HACK or XXX, and names no issue or address.",
   remedy: "Do it, or file it and name the issue.",
-  inCode: (file) =>
-    file
-      .all("comment")
-      .filter(({ text }) => /\b(TODO|FIXME|HACK|XXX)\b/.test(text) && !/#\d|[A-Z]-\d|https?:/.test(text))
-      .map((at) => ({ at, identity: at.text, message: `${excerpt(at)} leaves work undone.` })),
+  async inChange(change) {
+    const reports = change.files.map(async (file) => {
+      const lines = change
+        .newLines(file)
+        .filter(({ text }) => /\b(TODO|FIXME|HACK|XXX)\b/.test(text) && !/#\d|[A-Z]-\d|https?:/.test(text));
+      const comments = lines.length > 0 ? ((await change.code(file.path))?.all("comment") ?? []) : [];
+      return lines
+        .filter(({ line }) => comments.some((comment) => comment.line <= line && line <= comment.endLine))
+        .map(({ line, text }) => ({ path: file.path, line, code: text, message: "This comment leaves work undone." }));
+    });
+    return (await Promise.all(reports)).flat();
+  },
 };
 
 export const untestedChange: Rule = {

@@ -1,7 +1,7 @@
 import { matcher } from "../../core/paths.ts";
 import { bindingsOf } from "../code/bindings.ts";
 import { type Code, type CodeFile, remembered } from "../code/code.ts";
-import { is, names } from "../code/names.ts";
+import { callsNamed, is, names } from "../code/names.ts";
 import { routeAround } from "../code/routes.ts";
 import { sketch } from "../code/values.ts";
 import { excerpt, type Hit, type Rule } from "../rule.ts";
@@ -138,15 +138,11 @@ const hasLogger = remembered(({ text }: CodeFile) =>
   /\b(logger|log|logging|slog)\.(info|warn|warning|error|debug|getLogger)\w*\(?/i.test(text),
 );
 
-const printCount = remembered((file: CodeFile) => file.all("call").filter((call) => is(call, PRINTS)).length);
+const printCount = remembered((file: CodeFile) => callsNamed(file, PRINTS).length);
 
 function isLeftOver(call: Code): boolean {
   const { file, args } = call;
-  if (
-    !is(call, PRINTS) ||
-    args.some(({ name }) => name === "file") ||
-    (!call.subject && bindingsOf(call).some(({ imported }) => !imported))
-  )
+  if (args.some(({ name }) => name === "file") || (!call.subject && bindingsOf(call).some(({ imported }) => !imported)))
     return false;
   const fn = call.enclosing("function");
   const isAskedFor = call
@@ -194,8 +190,7 @@ export const debugLog: Rule = {
       ...breakpoints.map(
         (at): Hit => ({ at, severity: "warning", message: `${excerpt(at)} stops or dumps the running program.` }),
       ),
-      ...file
-        .all("call")
+      ...callsNamed(file, PRINTS)
         .filter(isLeftOver)
         .map((at) => ({ at, message: `${excerpt(at)} writes to the console in production.` })),
     ];

@@ -86,7 +86,7 @@ const isMigrationFile = (path: string) =>
 
 async function lossesIn(file: ChangedFile, change: Change): Promise<Loss[]> {
   const text = (await change.text("head", file.path)) ?? "";
-  const code = await change.code("head", file.path);
+  const code = await change.code(file.path);
   const losses = file.path.endsWith(".sql")
     ? lossesInSql(text, lineFinder(text))
     : (code?.all("call").flatMap(lossesInCall) ?? []);

@@ -136,7 +136,7 @@ export const idor: Rule = {
           message: `${route ? describeRoute(route) : `\`${fn.name}\``} reaches any ${model} whose id the caller supplies. Elsewhere a ${model} belongs to someone.`,
           async provided(change) {
             if (ownedModels(file).has(model)) return true;
-            const before = await change.code("base", change.file(file.path)?.oldPath ?? file.path);
+            const before = await change.oldCode(file.path);
             const others = await change.neighbours(file.path, `(?i)${model.replace(/y$/, "")}`);
             if ([before ?? [], others].flat().some((other) => ownedModels(other).has(model))) return true;
             const [schema] = await change.search(`(?i)^model ${model} \\{`);

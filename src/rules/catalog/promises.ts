@@ -53,7 +53,7 @@ const asyncExports = remembered(async (change: Change) => {
 async function isAsyncElsewhere(call: Code, change: Change): Promise<boolean> {
   const [, module = "", name = ""] = /^(.+)\.(\w+)$/.exec(pathsOf(call)[1] ?? "") ?? [];
   const home = (await asyncExports(change)).get(name)?.find(({ path }) => meansModule(module, call.file, path));
-  const functions = home && (await change.code("head", home.path))?.all("function");
+  const functions = home && (await change.code(home.path))?.all("function");
   return isAsync(functions?.find(({ line }) => line === home?.line));
 }
 

@@ -114,8 +114,8 @@ const isInnermost = (assertion: Code, { at }: Test) =>
     .find((outer) => outer === at || (outer.kind === "call" && DECLARES_TEST.test(rootOf(outer).name))) === at;
 
 async function weakeningsIn(file: ChangedFile, change: Change, added: Set<string>): Promise<Report[]> {
-  const after = testsIn(await change.code("head", file.path));
-  const before = testsIn(await change.code("base", file.oldPath));
+  const after = testsIn(await change.code(file.path));
+  const before = testsIn(await change.oldCode(file.path));
   const isMoved = (text: string) => added.has(text.split("\n")[0]?.trim().replace(/;$/, "") ?? "");
   return [...after].flatMap(([name, test]) => {
     if (is(test.at, FOCUSES) && !is(before.get(name)?.at, FOCUSES))

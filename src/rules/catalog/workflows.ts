@@ -46,7 +46,7 @@ export const workflowInjection: Rule = {
     const workflows = change.files.filter(({ path }) => WORKFLOW.test(path));
     const reports = workflows.map(async (file) => {
       const found = injectionsIn(file.path, (await change.text("head", file.path)) ?? "");
-      const old = found.length > 0 ? injectionsIn(file.path, (await change.text("base", file.oldPath)) ?? "") : [];
+      const old = found.length > 0 ? injectionsIn(file.path, (await change.oldText(file.path)) ?? "") : [];
       const added = new Set(change.newLines(file).map(({ line }) => line));
       return found.filter(({ line, code }) =>
         added.has(line)

@@ -100,9 +100,8 @@ export class Code {
   /** The child in that field or of that type. */
   child(...names: string[]): Code | undefined {
     for (const name of names) {
-      const found =
-        this.children.find(({ field }) => field === name) ?? this.children.find(({ type }) => type === name);
-      if (found) return found;
+      for (const child of this.children) if (child.field === name) return child;
+      for (const child of this.children) if (child.type === name) return child;
     }
     return undefined;
   }
@@ -151,8 +150,15 @@ export function countBefore<T>(items: T[], isBefore: (item: T) => boolean): numb
 
 /** Computes once for each node or file. The answer goes when the tree does. */
 export function remembered<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>();
+  // One weak entry for each file, since one for each node would keep the garbage collector busy.
+  const byOwner = new WeakMap<object, Map<Key, Value>>();
   return (key) => {
+    const owner = key instanceof Code ? key.file : key;
+    let known = byOwner.get(owner);
+    if (!known) {
+      known = new Map();
+      byOwner.set(owner, known);
+    }
     if (!known.has(key)) known.set(key, compute(key));
     return known.get(key) as Value;
   };

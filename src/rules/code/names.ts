@@ -1,5 +1,5 @@
 import { bindingsOf, declaredTypeOf, isOwnField } from "./bindings.ts";
-import { type Code, remembered } from "./code.ts";
+import { append, type Code, type CodeFile, remembered } from "./code.ts";
 import { loadedModule } from "./imports.ts";
 
 const MAX_HOPS = 5;
@@ -14,7 +14,7 @@ export function names(patterns: string): RegExp {
   return new RegExp(`(?:^|[./])(?:${choices.join("|")})$`);
 }
 
-const join = (...parts: (string | undefined)[]) => parts.filter(Boolean).join(".").slice(-MAX_PATH_LENGTH);
+const join = (start: string, end = "") => (start && end ? `${start}.${end}`.slice(-MAX_PATH_LENGTH) : start || end);
 
 /** The constant key in `a["key"]`. */
 export function keyOf(node: Code | undefined): string | undefined {
@@ -45,7 +45,7 @@ function originOf(node: Code, hops: number, byType: boolean): string | undefined
   const binding = bindingsOf(node).findLast(({ adds }) => !adds);
   if (binding?.imported) return join(binding.imported.module.replace(/^node:/, ""), binding.imported.name);
   const value = binding && pathOf(binding.value, hops, byType);
-  return value ? join(value, ...binding.fields) : undefined;
+  return value ? join(value, binding.fields.join(".")) : undefined;
 }
 
 /**
@@ -58,6 +58,18 @@ export const pathsOf = remembered((node: Code) => [
 
 export function is(node: Code | undefined, pattern: RegExp): boolean {
   return node !== undefined && pathsOf(node).some((path) => pattern.test(path));
+}
+
+const callsByPaths = remembered((file: CodeFile) => {
+  const groups = new Map<string, Code[]>();
+  for (const call of file.all("call")) append(groups, pathsOf(call).join(), call);
+  return [...groups.values()];
+});
+
+export function callsNamed(file: CodeFile, pattern: RegExp): Code[] {
+  return callsByPaths(file)
+    .filter(([first]) => is(first, pattern))
+    .flat();
 }
 
 /** The leftmost part of a chain such as `a.b().c`. */

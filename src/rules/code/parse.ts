@@ -6,7 +6,6 @@ import { IGNORED, type Shape, shapesOf, WRAPPERS } from "./shapes.ts";
 /** Deeper nodes are left out, so that no analysis can overflow the stack. */
 const MAX_DEPTH = 200;
 const MINIFIED_LINE_LENGTH = 300;
-const PUNCTUATION = /^[()[\]{},;:."'`]$/;
 
 const LANGUAGES: Partial<Record<Grammar, Language>> = {
   javascript: "javascript",
@@ -42,7 +41,7 @@ export async function parseCode(path: string, text: string): Promise<CodeFile | 
 
 interface NodeType {
   type: string;
-  named: boolean;
+  role: "node" | "token" | "ignored";
   shape: Shape | undefined;
 }
 
@@ -67,9 +66,9 @@ class Copier {
     if (depth > MAX_DEPTH || !cursor.gotoFirstChild()) return;
     parent.children = [];
     do {
-      const { type, named, shape } = this.#currentType();
-      if (!named && !PUNCTUATION.test(type)) parent.tokens += parent.tokens ? ` ${type}` : type;
-      if (!named || IGNORED.has(type)) continue;
+      const { type, role, shape } = this.#currentType();
+      if (role === "token") parent.tokens += parent.tokens ? ` ${type}` : type;
+      if (role !== "node") continue;
       const node = new Code(this.file, type, cursor.currentFieldName ?? "", cursor.startIndex, cursor.endIndex);
       node.kind = shape?.kind ?? "other";
       if (node.kind === "name") node.name = node.text;
@@ -86,7 +85,7 @@ class Copier {
     const id = cursor.nodeTypeId;
     this.#types[id] ??= {
       type: cursor.nodeType,
-      named: cursor.nodeIsNamed,
+      role: IGNORED.has(cursor.nodeType) ? "ignored" : cursor.nodeIsNamed ? "node" : "token",
       shape: shapesOf(this.file.language).get(cursor.nodeType),
     };
     return this.#types[id];
@@ -113,8 +112,8 @@ function unwrap(node: Code): Code {
   return (position === undefined ? undefined : node.children.at(position)) ?? node;
 }
 
-function pick(node: Code, choices: string | undefined): Code | undefined {
-  for (const choice of choices?.split("|") ?? []) {
+function pick(node: Code, choices: string[] = []): Code | undefined {
+  for (const choice of choices) {
     const found = choice.length === 1 ? node.children[Number(choice)] : node.child(choice);
     if (found) return found;
   }
@@ -124,7 +123,7 @@ function pick(node: Code, choices: string | undefined): Code | undefined {
 function fill(node: Code, shape: Shape): void {
   if (node.children.length === 0) return;
   const name = pick(node, shape.name);
-  const list = shape.args === "*" ? node : pick(node, shape.args);
+  const list = shape.args?.[0] === "*" ? node : pick(node, shape.args);
   node.subject = pick(node, shape.subject);
   node.value = pick(node, shape.value);
   node.body = pick(node, shape.body);

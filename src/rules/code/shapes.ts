@@ -1,19 +1,17 @@
 import type { Kind, Language } from "./code.ts";
 
-/** Each slot names the field or type of the child that fills it, with `|` between choices, or gives its position. */
-export interface Shape {
-  kind: Kind;
-  name?: string;
-  subject?: string;
-  value?: string;
-  body?: string;
-  declaredType?: string;
-  /** The child whose children are the arguments, or `*` for the node's own. */
-  args?: string;
-}
+type Slot = "name" | "subject" | "value" | "body" | "declaredType" | "args";
 
-const shape = (kind: Kind, types: string, slots: Omit<Shape, "kind"> = {}) =>
-  types.split(/\s+/).map((type): [string, Shape] => [type, { kind, ...slots }]);
+/**
+ * For each slot, the choices of child to fill it with, by field, type or position. For `args` that is the child whose
+ * children are the arguments, or `*` for the node's own.
+ */
+export type Shape = { kind: Kind } & Partial<Record<Slot, string[]>>;
+
+function shape(kind: Kind, types: string, slots: Partial<Record<Slot, string>> = {}): [string, Shape][] {
+  const choices = Object.fromEntries(Object.entries(slots).map(([slot, list]) => [slot, list.split("|")]));
+  return types.split(/\s+/).map((type) => [type, { kind, ...choices }]);
+}
 
 const SHARED = [
   shape(
@@ -145,4 +143,11 @@ export const WRAPPERS = new Map<string, number>([
   ["type_conversion_expression", -1],
 ]);
 
-export const IGNORED = new Set(["string_start", "string_end", "heredoc_end", "empty_statement", "optional_chain"]);
+export const IGNORED = new Set([
+  ..."()[]{},;:.\"'`",
+  "string_start",
+  "string_end",
+  "heredoc_end",
+  "empty_statement",
+  "optional_chain",
+]);

@@ -1,5 +1,5 @@
 import { bindingsOf, resolved } from "./bindings.ts";
-import { type Code, remembered } from "./code.ts";
+import { type Code, type CodeFile, remembered } from "./code.ts";
 import { is, names } from "./names.ts";
 
 /** Stands for a value that is not known, in the sketch of a string. */
@@ -66,13 +66,14 @@ function sameText({ kind, name, subject, args }: Code): Code[] | undefined {
     : undefined;
 }
 
-const sketches = new WeakMap<Code, string>();
+const sketchesIn = remembered((_: CodeFile) => new Map<Code, string>());
 
 /** The constant text of a value, with a `HOLE` for each part that is not known. */
 export function sketch(part: Part, depth = 0): string {
   if (typeof part === "string") return part;
   if (part.kind === "text") return part.type === "simple_symbol" ? part.text.slice(1) : part.text;
   if (part.kind === "literal") return part.text;
+  const sketches = sketchesIn(part.file);
   const known = sketches.get(part);
   if (known !== undefined || depth > 50) return known ?? HOLE;
   // Also ends a definition that refers to itself.
@@ -109,7 +110,7 @@ export interface Setting {
   value: Code;
 }
 
-export const settingsIn = remembered(({ root }: Code["file"]): Setting[] =>
+export const settingsIn = remembered(({ root }: CodeFile): Setting[] =>
   root.all("pair", "assign", "call").flatMap((at) => {
     const [first, second] = at.args;
     if (at.kind === "call") {

@@ -1,6 +1,6 @@
 import { resolved } from "../code/bindings.ts";
 import type { Code, CodeFile, Language } from "../code/code.ts";
-import { is } from "../code/names.ts";
+import { callsNamed } from "../code/names.ts";
 import { optionOf } from "../code/values.ts";
 import { excerpt, type Hit } from "../rule.ts";
 import { isChecked } from "./checks.ts";
@@ -43,7 +43,7 @@ function valuesAt(call: Code, { at = [0], option }: Sink): (Code | undefined)[] 
 
 function placesOf(sink: Sink, file: CodeFile): [Code, Code | undefined][] {
   const { calls, find } = sink;
-  const matching = calls ? file.all("call").filter((call) => is(call, calls)) : [];
+  const matching = calls ? callsNamed(file, calls) : [];
   return [
     ...(find?.(file) ?? []),
     ...matching.flatMap((call) => valuesAt(call, sink).map((value): [Code, Code | undefined] => [call, value])),

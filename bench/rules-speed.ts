@@ -1,0 +1,57 @@
+// Times the rules on large and hostile changes: `npm run bench:rules:speed`. Each run has a new process, so it pays for
+// loading the grammars and for cold code.
+import path from "node:path";
+import { execa } from "execa";
+import { runRules } from "../src/rules/rules.ts";
+import { CASES, readCases, withChanges } from "../test/rules/support.ts";
+
+const repeat = (times, line) => Array.from({ length: times }, (_, at) => line(at)).join("\n");
+
+/** The cases' files, which are dense with routes and faults, copied into new folders until there are enough lines. */
+function mixed(lines) {
+  const samples = readCases(path.join(CASES, "first")).flatMap(({ head }) => Object.entries(head));
+  const head = {};
+  for (let [at, total] = [0, 0]; total < lines; at++) {
+    const [name, text] = samples[at % samples.length];
+    head[`part${at}/${name}`] = text;
+    total += text.split("\n").length - 1;
+  }
+  return head;
+}
+
+const route = (at) => `app.get("/items${at}/:id", requireAuth, async (req, res) => {
+  const { id } = req.params;
+  if (!id) return res.sendStatus(400);
+  res.json(await db.query("SELECT * FROM items WHERE id = $1", [id]));
+});`;
+
+const CHANGES = {
+  "10,000 lines, five languages": () => mixed(10_000),
+  "100,000 lines, five languages": () => mixed(100_000),
+  "1,000 lines of routes in one file": () => ({ "app.js": repeat(200, route) }),
+  "10,000 lines of routes in one file": () => ({ "app.js": repeat(2000, route) }),
+  "10,000 lines in one handler": () => ({
+    "app.js": `app.post("/a", async (req, res) => { let q = req.query.a;\n${repeat(5000, (at) => `if (ok(q) && row.stock < ${at}) q += find(q, req.params.id);\nawait db.query("SELECT a FROM b WHERE " + q);`)}\n});`,
+  }),
+  "a minified megabyte": () => ({ "bundle.js": repeat(6000, route).replaceAll("\n", " ").slice(0, 990_000) }),
+  "a 3 MB source file": () => ({ "big.py": repeat(150_000, (at) => `value_${at} = f(${at})`) }),
+  "50,000 open brackets": () => ({ "deep.ts": repeat(50_000, () => "f([{(") }),
+  "a chain of 20,000 calls": () => ({ "chain.rb": `params\n${repeat(20_000, () => "  .where(a)")}` }),
+};
+
+const [chosen] = process.argv.slice(2);
+if (chosen) {
+  const [ms] = await withChanges([{ head: CHANGES[chosen]() }], async (input) => {
+    const started = performance.now();
+    await runRules(input);
+    return performance.now() - started;
+  });
+  console.log(Math.round(ms));
+} else {
+  for (const name of Object.keys(CHANGES)) {
+    const times = [];
+    while (times.length < 3)
+      times.push(Number((await execa(process.execPath, [...process.execArgv, import.meta.filename, name])).stdout));
+    console.log(`${name}: ${times.sort((a, b) => a - b)[1]} ms`);
+  }
+}
