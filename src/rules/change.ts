@@ -12,7 +12,7 @@ const MAX_PARSED_CHARACTERS = 5_000_000;
 const MAX_NEIGHBOURS = 25;
 
 const ASIDE =
-  /(^|\/)(_?examples?|samples?|demo|docs|fixtures|__mocks__|e2e|bench(marks?)?|vendor|third_party|node_modules|dist)\/|\.(stories\.\w+|d\.ts)$/;
+  /(^|\/)(_?examples?|samples?|demo|docs|_?fixtures?|__(mocks|generated)__|e2e|bench(marks?)?|vendor|third_party|node_modules|dist)\/|\.(stories\.\w+|d\.ts)$/;
 
 /** Whether it is the product's own code. Java's `com/example` is a package, and holds no examples. */
 export const isProductCode = (path: string) =>

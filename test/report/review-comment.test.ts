@@ -13,6 +13,7 @@ const review = (changes) => ({
   ...records.review,
   reviewers: [{ model: "a/b", lens: "logic" }],
   dropped: {},
+  suppressions: [],
   spend: { requests: 1, inputTokens: 1, outputTokens: 1, usd: 0, unpricedTokens: 0 },
   ...changes,
 });

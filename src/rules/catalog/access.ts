@@ -17,13 +17,19 @@ const AUTH_IN_BODY =
   /\bauth\b|authenticat|authori[sz]|get\w*Session|(require|ensure|verify|check|assert|validate)_?\w*(auth|login|admin|staff|user|session|role|token|key|access|permission|signature)|current_?user|getUser\b|getToken|getAuth|is_?(admin|staff)|unauthori|forbidden|constructEvent|has_perm/i;
 const AUTH_IN_TEXT = /\b(req|request|locals|ctx|state)\.(user|session|auth)\b|\b40[13]\b|\bsession\[/;
 const MARKED_PUBLIC =
-  /\b(Public|AllowAny|PermitAll|permitAll|AllowAnonymous|SkipAuth|login_not_required|skip_before_action|allow_unauthenticated_access)\b/;
+  /\b(Public|AllowAny|PermitAll|permitAll|AllowAnonymous|SkipAuth|login_not_required|allow_unauthenticated_access)\b/;
 const USUALLY_PUBLIC =
   /\b(health\w*|ready\w*|live(z|ness)?|ping|status|metrics|version|log ?(in|out)|sign ?(in|up|out)|register|registrations?|sessions?|forgot|reset|verify|confirm|oauth\d?|auth|callback|web ?hooks?|public|docs|openapi|swagger|robots|sitemap|favicon|static|assets|well known|csrf|contact|unsubscribe|about|home|pricing|terms|privacy|landing|token)\b/;
 const GUESSABLE =
   /\b(log ?in|sign ?(in|up)|register|forgot|(reset|recover)\w*|password|otp|totp|mfa|2fa|two factor|magic link|(verify|verification|resend|send) (code|email|sms|phone|pin)|resend|(auth|oauth) (token|verify)|sessions controller create)\b/;
 
-const guardNames = remembered((route: Route) => route.guards.flatMap((guard) => identifiersIn(guard).split(" ")));
+const isSkip = ({ name }: Code) => name === "skip_before_action";
+const skipOfAuth = ({ guards }: Route) =>
+  guards.find((guard) => isSkip(guard) && /authenticate|require_|login/.test(guard.text));
+
+const guardNames = remembered((route: Route) =>
+  route.guards.flatMap((guard) => (isSkip(guard) ? [] : identifiersIn(guard).split(" "))),
+);
 
 /** The handler, and the functions in its file that it calls. */
 const bodiesOf = remembered((handler: Code) => [
@@ -127,6 +133,8 @@ const authTally = remembered((file: CodeFile) => {
   };
 });
 
+const isMost = (some: number, all: number) => some > 0 && some * 3 >= all * 2;
+
 /** The nearest comparable routes decide: those of the same file that also read or also write, then the others. */
 async function isAuthUsual(route: Route, change: Change): Promise<boolean> {
   const { file } = route.at;
@@ -134,13 +142,13 @@ async function isAuthUsual(route: Route, change: Change): Promise<boolean> {
   const before = await change.oldCode(file.path);
   if (before && guardedRoutes(before).has(describeRoute(route))) return true;
   const own = authTally(file);
-  if (own[sort].guarded > 0) return own[sort].guarded * 2 >= own[sort].all - 1;
-  if (own.any.guarded > 0 && own[sort].all === 1) return own.any.guarded * 2 >= own.any.all - 1 || !isRead(route);
+  if (own[sort].guarded > 0) return isMost(own[sort].guarded, own[sort].all - 1);
+  if (own.any.guarded > 0 && own[sort].all === 1) return isMost(own.any.guarded, own.any.all - 1) || !isRead(route);
   if (before && authTally(before)[sort].all > 0) return false;
   const others = (await change.neighbours(file.path, ROUTE_FILES)).map(authTally);
   const peers = others.some((tally) => tally[sort].all > 0) ? sort : "any";
   const sum = (field: "all" | "guarded") => others.reduce((total, tally) => total + tally[peers][field], 0);
-  return sum("guarded") > 0 && sum("guarded") * 2 >= sum("all");
+  return isMost(sum("guarded"), sum("all"));
 }
 
 const guardedRoutes = remembered((file: CodeFile) => new Set(routesOf(file).filter(hasAuth).map(describeRoute)));
@@ -158,10 +166,16 @@ export const missingAuth: Rule = {
       .map((route) => ({
         at: route.at,
         identity: describeRoute(route),
+        trail: route.guards.filter(isSkip),
         message: `Nothing checks who calls ${describeRoute(route)}.`,
+        // Opening a page or a form to everyone is usual. Opening a change or a deletion is not.
         provided: async (change) =>
-          (change.config.profile === "strict" || /\/admin\//.test(route.path) || (await isAuthUsual(route, change))) &&
-          !(await isCovered(route, change, AUTH_GUARD)),
+          skipOfAuth(route)
+            ? route.method === ""
+            : (change.config.profile === "strict" ||
+                /\/admin\//.test(route.path) ||
+                (await isAuthUsual(route, change))) &&
+              !(await isCovered(route, change, AUTH_GUARD)),
       })),
 };
 

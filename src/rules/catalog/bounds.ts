@@ -1,5 +1,6 @@
 import { resolved } from "../code/bindings.ts";
-import type { Code } from "../code/code.ts";
+import { type Code, remembered } from "../code/code.ts";
+import { nextInChain } from "../code/names.ts";
 import { excerpt, type Hit, type Rule } from "../rule.ts";
 
 /** The collection whose length the expression is, plus a constant. */
@@ -79,13 +80,25 @@ function overrun({ at, counter, of, last }: Count): Hit | undefined {
   const testsCounter = scope
     .all("binary")
     .some(({ tokens, args }) => /[<>=]/.test(tokens) && args.some((arg) => offset(arg).base.text === counter));
-  if (testsCounter || scope.all("catch").length > 0) return undefined;
+  // Looking one ahead is fine when walking in pairs, or where another test has ruled out the last item.
+  const looksAhead =
+    last < 0 &&
+    (/[+-]= *([2-9]|[a-z])/i.test(at.text.slice(0, scope.start - at.start)) ||
+      at.contains(read.at.enclosing("if", "choice") ?? at.file.root));
+  const isHarmless =
+    last < 0 &&
+    /javascript|ruby/.test(at.file.language) &&
+    !nextInChain(read.at) &&
+    !/^[-+*/]$/.test(read.at.parent?.tokens ?? "");
+  if (testsCounter || looksAhead || isHarmless || scope.all("catch").length > 0) return undefined;
   return {
     at: read.at.line - at.line <= 3 ? read.at : at,
     trail: [at],
     message: `The loop on line ${at.line} runs one step too far: ${excerpt(read.at)} reads past the end of \`${of}\`.`,
   };
 }
+
+const mayGrow = remembered(({ text }: Code) => /append|push|add|insert|extend|concat|<<|\+=|--|-=/.test(text));
 
 export const offByOne: Rule = {
   title: "An index runs past the end",
@@ -99,7 +112,7 @@ export const offByOne: Rule = {
     // A length kept in a variable may date from before an append, and a map may have its size as a key.
     const direct = readsIn(file.root).filter(
       ({ of, index, at }) =>
-        index.kind !== "name" &&
+        (index.kind !== "name" || !mayGrow(at.enclosing("function") ?? file.root)) &&
         asLength(index)?.of === of &&
         asLength(index)?.plus === 0 &&
         !(at.parent?.kind === "assign" && at.parent.subject === at),

@@ -158,6 +158,8 @@ export const pathTraversal: Rule = {
   remedy: "Keep only the base name, or resolve the path and check that it is still inside the folder.",
   inCode: flowsInto({
     destination: "the path of a file",
+    // An upload's temporary file is named by the server.
+    harmedBy: ({ path }) => !/\.files?\b.*\.(path|filepath|tempFilePath)$|^req\.file\.filename$/.test(path.join(".")),
     sanitisers: names(
       "basename Base secure_filename safe_join SecureJoin getFileName getName *(sanitize|Sanitize|slug|Slug)* parameterize extname Ext suffix (Path|PurePath).name encodeURIComponent",
     ),

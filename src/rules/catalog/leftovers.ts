@@ -37,7 +37,7 @@ const doesNothing = (body: Code | undefined) =>
   !body ||
   (body.kind === "block"
     ? body.children.every(doesNothing)
-    : /^(pass|\.\.\.|nil|undefined|continue;?)$/.test(body.text));
+    : /^(pass|\.\.\.|nil|undefined|continue;?|return ([tT]rue|\{ *"?(ok|success)"?: [tT]rue *\});?)$/.test(body.text));
 
 function swallows(at: Code): boolean {
   const caught = at.subject?.text ?? "";
@@ -45,14 +45,11 @@ function swallows(at: Code): boolean {
   const isBroad =
     language === "javascript" ||
     (language === "java" ? !EXPECTED_IN_JAVA.test(caught) : !caught || CATCHES_ALL.test(caught));
-  if (!isBroad || !doesNothing(at.body) || isExplained(at)) return false;
+  if (!isBroad || !doesNothing(at.body) || isExplained(at) || at.parent?.child("else_clause")) return false;
   const attempt = at.parent?.all("call", "import", "exit").filter(({ end }) => end <= at.start) ?? [];
   // With a `return` in it, the attempt is one of several, and the code below is the fallback.
-  return (
-    !attempt.some(({ kind }) => kind !== "call") &&
-    attempt.some(({ name }) => !BEST_EFFORT.test(name)) &&
-    !isCleanUp(at)
-  );
+  const hasFallback = attempt.some(({ kind }) => kind !== "call") && !at.text.includes("return");
+  return !hasFallback && attempt.some(({ name }) => !BEST_EFFORT.test(name)) && !isCleanUp(at);
 }
 
 const isCleanUp = (at: Code) =>
@@ -155,7 +152,7 @@ function isLeftOver(call: Code): boolean {
   )
     return false;
   if (args[0] && DEBUG_WORDS.test(sketch(args[0]))) return true;
-  if (printsOnPurpose(file) || !fn || !call.isStatement) return false;
+  if (printsOnPurpose(file) || call.enclosing("catch") || !fn || !call.isStatement) return false;
   const showsValue = args.some((arg) => arg.kind !== "string" || arg.args.some(({ kind }) => kind !== "text"));
   // A label and a value is how people debug. A sentence may be meant for the user.
   const isDump =

@@ -1,3 +1,4 @@
+import { basename } from "node:path/posix";
 import type { ChangedFile } from "../../core/diff.ts";
 import { isMigration, isProse } from "../../core/paths.ts";
 import { type Change, isProductCode } from "../change.ts";
@@ -137,7 +138,7 @@ export const droppedColumnInUse: Rule = {
   title: "Code still uses a column that a migration drops or renames",
   severity: "critical",
   certain: false,
-  help: "A file that names the table or its model still names the column, outside comments and migrations.",
+  help: "Code still names the column beside its table or model, or in a file named after it.",
   remedy: "Update that code in the same change, or keep the column until it is gone.",
   inChange: (change) =>
     eachLoss(change, async ({ table, column = "", renames }) => {
@@ -164,10 +165,10 @@ export const droppedColumnInUse: Rule = {
       for (const { path, line } of uses) {
         const around =
           (await change.text("head", path))
-            ?.split("\n", line + 3)
-            .slice(-10)
+            ?.split("\n", line + 1)
+            .slice(-4)
             .join("\n") ?? "";
-        if (model.test(around) || model.test(path))
+        if (model.test(around) || model.test(basename(path)))
           return `\`${table}.${column}\` is ${renames ? "renamed" : "dropped"}, but \`${path}:${line}\` still uses it.`;
       }
       return undefined;

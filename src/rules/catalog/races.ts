@@ -86,7 +86,10 @@ function recordRaces(fn: Code): Hit[] {
         .flatMap(({ args }) => args) ?? [];
     const flags = subject?.all("member", "call").filter(({ name }) => /redeemed|used|claimed/i.test(name)) ?? [];
     return [...compared.flatMap((side) => side.all("member", "call", "name", "index")), ...flags].filter(
-      (read) => read === chainOf(read) && QUANTITY.test(read.name || read.text),
+      (read) =>
+        read === chainOf(read) &&
+        QUANTITY.test(read.name || read.text) &&
+        !(read.kind === "name" && /count|left|amount/i.test(read.name)),
     );
   });
   if (decision.length === 0 || isSerialised(fn.ancestors().findLast(({ kind }) => kind === "function") ?? fn))
@@ -97,7 +100,11 @@ function recordRaces(fn: Code): Hit[] {
     const at = load && fn.all("call").find((call) => call.start > read.end && WRITES.test(call.name) && call.subject);
     if (!at) continue;
     const write = chainOf(at);
-    const changesField = fn.file.text.slice(read.end, write.end).toLowerCase().includes(field);
+    const between = fn.file.text.slice(read.end, write.end).slice(-1000);
+    const changesField = new RegExp(
+      String.raw`${field}\w*["'\])]*\s*([-+:]|=(?!=))|(set|crement!?\(:)\w*${field}`,
+      "i",
+    ).test(between);
     const condition = String.raw`${field}\w*["']?(\s*[<>]|__[gl]t|:\s*\{\s*\$?[gl]t|, ["'][<>])|where[^}"')]*${field}`;
     const isConditional = new RegExp(condition, "i").test(write.text);
     if (changesField && !isConditional)

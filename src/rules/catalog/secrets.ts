@@ -1,5 +1,5 @@
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
-import { isProse, isTest } from "../../core/paths.ts";
+import { isProse } from "../../core/paths.ts";
 import { findSecrets } from "../../repo/secrets.ts";
 import { isProductCode } from "../change.ts";
 import { lineFinder } from "../code/code.ts";
@@ -14,9 +14,14 @@ const NOT_SECRET =
   /\b(public|publishable|site|hash|hashed|digest|checksum|sha\d*|id|name|header|url|uri|path|file|pattern|regex|format|type|prefix|label|field|alphabet|chars|charset|example|sample|dummy|fake|mock|test|placeholder|algorithm|alg|version|address|arn|ref)$/;
 const PLACEHOLDER =
   /example|sample|dummy|fake|change.?(me|this|it)|placeholder|your|xxxx|\*\*\*|todo|redacted|insecure|test|\bdev\b|local|1234567|abcdef|\$\{|\{\{|#\{|%\(|^[<$%]\w+[>%]?$|^pk_|^\$2[aby]\$|^ENC[([]|:\/\//i;
-const QUOTED = /(["'`])(?:Bearer |Basic |token )?([^\s"'`]{8,200})\1/g;
+const QUOTED = /(["'`])(?:Bearer |Basic |token )?(.*?)\1/g;
 const UNQUOTED = /[=:]\s*()([^\s"'`]{8,200})\s*$/g;
 const IN_ADDRESS = /:\/\/[^\s:/@]{0,100}:([^\s/]{8,200})@(?!localhost|127\.0\.0\.1)[\w-]+\./g;
+/** Words joined as in a name, or a regular expression. */
+const IS_CODE =
+  /^[a-z]+\d{0,3}([_.:-][a-z]+([A-Z][a-z]+)*\d{0,3})+$|^[A-Z]+\d{0,3}(_[A-Z]+\d{0,3})+$|\s|\[.+\]|\|.+\||<\w+>|\\[wds]|^.{0,7}$/;
+/** These set up services that last as long as one run. */
+const THROWAWAY = /\.(example|sample|template)\b|compose[\w.-]*\.ya?ml$|^\.github\/workflows\//;
 const SETTINGS_FILE = /\.(ya?ml|properties|ini|toml|conf|cfg|env)$|(^|\/)(\.env(\.prod\w*)?|Dockerfile)$/;
 
 /** Names and paths are made of words. A secret keeps switching between letters, digits and signs. */
@@ -33,7 +38,7 @@ function looksRandom(value: string): boolean {
 
 /** A value that only its name and its look give away. */
 function namedSecret(text: string, path: string): string | undefined {
-  if (text.length > 500) return undefined;
+  if (text.length > 500 || /^\s*(\/\/|#|\*)/.test(text)) return undefined;
   const inAddress = [...text.matchAll(IN_ADDRESS)].map(([, password = ""]) => password).find(looksRandom);
   if (inAddress || !/pass|pwd|secret|token|key|cred|auth|jwt|login|connection|hmac|bearer/i.test(text))
     return inAddress;
@@ -45,6 +50,7 @@ function namedSecret(text: string, path: string): string | undefined {
       /^(?=.*\d)(?=.*[a-z])[^./]{10,}$/i.test(value) &&
       !PLACEHOLDER.test(value);
     return (
+      !IS_CODE.test(value) &&
       SECRET_NAME.test(name) &&
       !NOT_SECRET.test(name) &&
       !/\b(example|sample|dummy|fake|public)\b(?! static| final)/.test(name.replace(/example (com|org)/, "")) &&
@@ -59,9 +65,10 @@ async function secretsIn(file: ChangedFile, removed: string): Promise<Report[]> 
   const text = added.map((line) => line.text).join("\n");
   const lineAt = lineFinder(text);
   // Tests and docs often hold made-up tokens of the right shape, and keys made for them.
-  const isShown = isTest(path) || isProse(path);
+  const isShown = !isProductCode(path) || isProse(path);
   const known = (await findSecrets(text))
     .filter(({ kind }) => !DOUBTFUL_KINDS.includes(kind) && !(isShown && kind === "privatekey"))
+    .filter(({ start, end }) => !/([Xx])\1{5}|EXAMPLE/.test(text.slice(start, end)))
     .map(
       ({ kind, start, end }): Report => ({
         path,
@@ -71,14 +78,12 @@ async function secretsIn(file: ChangedFile, removed: string): Promise<Report[]> 
         severity: isShown ? "warning" : undefined,
       }),
     );
-  const named = (isProductCode(path) && !isShown && !/\.(example|sample|template)\b/.test(path) ? added : []).flatMap(
-    ({ text, line }): Report[] => {
-      const code = namedSecret(text, path);
-      return code
-        ? [{ path, line, code, message: "This is named like a secret and looks like a real one.", doubtful: true }]
-        : [];
-    },
-  );
+  const named = (!isShown && !THROWAWAY.test(path) ? added : []).flatMap(({ text, line }): Report[] => {
+    const code = namedSecret(text, path);
+    return code
+      ? [{ path, line, code, message: "This is named like a secret and looks like a real one.", doubtful: true }]
+      : [];
+  });
   return [...known, ...named].filter(({ code }) => !removed.includes(code));
 }
 

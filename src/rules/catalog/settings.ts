@@ -24,7 +24,7 @@ function allowsAnyOrigin({ name, value, at }: Setting): boolean {
   if (given.kind === "function")
     return /^\{?\s*(return true|\w+\(null, true\));?\s*\}?$|^true$/.test(given.body?.text ?? "");
   const items = given.kind === "collection" || /^(of|asList|singletonList)$/.test(given.name) ? given.args : [given];
-  if (items.some((item) => /^(\.?\*|true)$/.test(sketch(item)))) return true;
+  if (items.some((item) => /^(\.?\*|true)$/.test(sketch(item)))) return !isOptional(at);
   return name.includes("-") && trace(value, { isChecked }).some(({ fromRequest }) => fromRequest);
 }
 
@@ -33,12 +33,12 @@ export const corsWildcard: Rule = {
   cwe: 942,
   severity: "warning",
   certain: true,
-  help: "CORS allows every origin, or echoes the caller's, so any site can read what its visitors get from this one. Without credentials that may be meant, so it is uncertain, and is left alone where the code says that the data is public.",
+  help: "CORS allows every origin, or echoes the caller's, so any site can read what its visitors get from this one. Without credentials that may be meant, so it is reported only beside sign-in or writes, and as uncertain.",
   remedy: "List the origins that may call it.",
   inCode(file) {
     if (!mentionsCors(file)) return [];
     const doubtful = !sendsCredentials(file);
-    if (doubtful && isSaidPublic(file)) return [];
+    if (doubtful && !takesPrivateCalls(file)) return [];
     const unrestricted = file
       .all("call")
       .filter((call) => !doubtful && is(call, /(^|\.)CORS$/) && !/origins/.test(call.text));
@@ -55,10 +55,9 @@ export const corsWildcard: Rule = {
   },
 };
 
-const isSaidPublic = ({ path, text }: CodeFile) =>
-  /public|static|assets|fonts?\b|well-known/i.test(path) ||
-  /(\/|#|\*).*\b(public|anonymous|no (cookies|credentials))\b/i.test(text.slice(0, 20_000).replace(/.{300,}/g, "")) ||
-  /credentials["']?\s*[:=(]\s*false/i.test(text);
+const takesPrivateCalls = ({ text }: CodeFile) =>
+  /auth|cookie|session|\b(POST|PUT|PATCH|DELETE)\b/i.test(text) &&
+  !/credentials["']?\s*[:=(]\s*false|(\/\/|#) .{0,80}\bpublic\b/i.test(text);
 
 /** A setting's name, and the value that turns verification off. */
 const TLS_SETTINGS: [name: RegExp, value: RegExp][] = [
@@ -83,7 +82,7 @@ function turnsOffTls({ name, value, at }: Setting): boolean {
   return TLS_SETTINGS.some(([setting, off]) => setting.test(name) && off.test(resolved(value).text));
 }
 
-/** Code that turns verification off only when asked to is offering an option. */
+/** Code that drops a safeguard only when asked to is offering an option. */
 const isOptional = (at: Code) =>
   at.ancestors().some(({ kind, type }) => kind === "if" || kind === "choice" || /case|when/.test(type));
 
@@ -163,6 +162,7 @@ function weakness(call: Code): string | undefined {
       return "is a broken hash, and guards a secret here";
   }
   return is(call, WEAK_RANDOM) &&
+    !is(call, /SecureRandom/) &&
     SECRET.test(purposeOf(call)) &&
     !/delay|jitter|backoff|wait|sleep|expir|ttl/.test(purposeOf(call))
     ? "is predictable, and makes a secret here"

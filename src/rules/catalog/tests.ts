@@ -66,6 +66,12 @@ function skipOf({ at }: Test): Code | undefined {
   );
 }
 
+/** Whether a helper may be making the checks. */
+const delegates = ({ at }: Test) =>
+  at
+    .all("call")
+    .some((call) => call !== at && call.isStatement && /^_?(check|test|ensure|run)|snapshot/i.test(call.name));
+
 const textOf = ({ text }: Code) => oneLine(text);
 
 function weakening(name: string, before: Test, after: Test, isMoved: (text: string) => boolean): Report | undefined {
@@ -97,7 +103,13 @@ function weakening(name: string, before: Test, after: Test, isMoved: (text: stri
     codeOf(test)
       .filter((line) => !lostLines.has(line))
       .join("\n");
-  if (gained.length > 0 || rest(before) !== rest(after) || lost.every(({ text }) => isMoved(text))) return undefined;
+  if (
+    gained.length > 0 ||
+    (after.assertions.length > 0 && rest(before) !== rest(after)) ||
+    delegates(after) ||
+    lost.every(({ text }) => isMoved(text))
+  )
+    return undefined;
   const line = Math.min(after.at.endLine, after.at.line + firstLost.line - before.at.line);
   return {
     ...reportAt(after.at, `The test "${name}" no longer checks ${excerpt(firstLost)}.`),

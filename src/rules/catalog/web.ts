@@ -11,7 +11,7 @@ import type { Rule } from "../rule.ts";
 const choosesHost = ({ before = "", path }: Taint) =>
   /^((https?|\uFFFC):\/\/[^/?#\uFFFC]*|\/\/)?$/.test(before) &&
   !/\.(url|path|originalUrl|Path|[rR]eferr?er)$/i.test(path[0] ?? "") &&
-  !/^(referr?er|host)$/i.test(path[1] ?? "");
+  !/(headers?|get|META)\.(HTTP_)?(referr?er|host)$/i.test(path.join("."));
 
 const setting = (name: RegExp): Sink => ({
   find: (file) =>
@@ -249,7 +249,7 @@ const write = (calls: string, option?: RegExp): Sink => ({
   option,
   when: (call) =>
     !routeAround(call)?.guards.some(({ text }) => VALIDATED.test(text)) &&
-    !is(call, /^(Object|crypto|axios|hash|hmac)\b|create(Hash|Hmac)/),
+    !is(call, /^(Object|crypto|axios|hash|hmac)\b|create(Hash|Hmac)|[sS]ervice\./),
   harmedBy: (taint) => isWholeBody(taint) && !isBoundToType(taint),
 });
 
@@ -285,7 +285,12 @@ const wholeBodyStored = flowsInto({
       },
       { calls: names("^setattr"), at: [1], harmedBy: isWholeBody },
     ],
-    go: [{ ...write("Updates"), when: (_, value) => /map\[string\]/.test(value.enclosing("function")?.text ?? "") }],
+    go: [
+      {
+        ...write("(db|DB|tx)(.*)?(.*)?.(Save|Create|Updates)"),
+        when: ({ file }) => !/(binding|validate):"/.test(file.text),
+      },
+    ],
     java: [
       { ...write("save saveAndFlush persist merge insert"), when: (_, value) => value.kind === "name" },
       { ...write("BeanUtils.copyProperties"), at: [0] },

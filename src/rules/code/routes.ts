@@ -1,4 +1,4 @@
-import { bindingsOf, functionName, functionOf, parametersOf, resolved } from "./bindings.ts";
+import { bindingsOf, callsTo, functionName, functionOf, parametersOf, resolved } from "./bindings.ts";
 import { type Code, type CodeFile, remembered } from "./code.ts";
 import { identifiersIn, is, keyOf, names, rootOf } from "./names.ts";
 import { HOLE, optionOf, sketch } from "./values.ts";
@@ -73,6 +73,7 @@ function routerGuards(registration: Code, path: string): Code[] {
   return guards;
 }
 
+const wrapsViews = remembered(({ text }: CodeFile) => /path\(.*, \w+_required\(/.test(text));
 const isRouter = ({ name }: Code) => /rout/i.test(name);
 
 /** `app.get("/path", middleware, handler)` and its kin. */
@@ -84,6 +85,8 @@ function registered(call: Code): Route | undefined {
   const isDjango = call.file.language === "python" && /path$/.test(call.name);
   if (address === undefined || !last || /^(string|collection|literal|text)$/.test(resolved(last).kind))
     return undefined;
+  // Django's views mostly carry their own guards, and then the list of addresses says nothing.
+  if (isDjango && !wrapsViews(call.file)) return undefined;
   if (!isDjango && (!/^([A-Z]+ )?\/|^$/.test(address) || /^(assign|exit)$/.test(call.parent?.kind ?? "")))
     return undefined;
   // Echo takes its middleware after the handler.
@@ -132,7 +135,10 @@ const classSettings = remembered((owner: Code) =>
 /** `@app.get("/path")`, `@GetMapping` and their kin. */
 function decorated(handler: Code): Route | undefined {
   const mark = handler.decorators.find(
-    (decorator) => DECLARES.test(decorator.name) && !is(decorator, /^(unittest\.)?(mock\.)?patch$/),
+    (decorator) =>
+      DECLARES.test(decorator.name) &&
+      decorator.kind === "call" &&
+      !is(decorator, /^(unittest\.)?(mock\.)?patch$|admin\.action$/),
   );
   if (!mark) return undefined;
   const pathOf = (node: Code | undefined) =>
@@ -170,7 +176,10 @@ function conventional(handler: Code): Route | undefined {
   });
   if (file.language === "ruby") {
     const isAction =
-      handler.type === "method" && owner?.name.endsWith("Controller") && handler.start < firstPrivate(owner);
+      handler.type === "method" &&
+      !name.startsWith("_") &&
+      owner?.name.endsWith("Controller") &&
+      handler.start < firstPrivate(owner);
     return isAction && owner?.name !== "ApplicationController"
       ? route(RAILS_METHODS[name] ?? "", `${owner?.name}#${name}`)
       : undefined;
@@ -183,7 +192,9 @@ function conventional(handler: Code): Route | undefined {
     return isView ? route(VERB.test(name) ? name.toUpperCase() : "", `${owner.name}.${name}`) : undefined;
   }
   const isView =
-    parametersOf(handler)[0]?.name === "request" && (/views?\b/.test(file.path) || handler.decorators.length > 0);
+    parametersOf(handler)[0]?.name === "request" &&
+    callsTo(handler).length === 0 &&
+    (/views?\b/.test(file.path) || handler.decorators.length > 0);
   return isView ? route(verbIn(handler.decorators.map(identifiersIn).join(" ")), name) : undefined;
 }
 

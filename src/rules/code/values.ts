@@ -20,7 +20,7 @@ export const partsOf = remembered((node: Code): Part[] | undefined => {
   if (kind === "string") return args;
   if (kind === "name") {
     const bindings = bindingsOf(node);
-    const grows = bindings.some(({ adds }) => adds) && bindings.every(({ value }) => value);
+    const grows = bindings.some(({ adds }) => adds) && bindings.every(({ parameter }) => !parameter);
     return grows ? bindings.flatMap(({ value }) => value ?? []) : undefined;
   }
   if (kind === "binary" && tokens === "+") return args;

@@ -1,4 +1,4 @@
-import { bindingsOf, functionOf } from "../code/bindings.ts";
+import { bindingsOf, functionOf, resolved } from "../code/bindings.ts";
 import { type Code, type CodeFile, remembered } from "../code/code.ts";
 import { chainOf, keyOf, words } from "../code/names.ts";
 import { HOLE, sketch } from "../code/values.ts";
@@ -13,6 +13,7 @@ const TESTS =
 const PROVES_NOTHING =
   /^(is ?(array|instance|string|empty|blank|file|dir|directory|nil|null|present|not exist|regular file)|has (text|length)|require non null)$/;
 const WEAK_AFFIX = /^(\/|https?:?\/*|\.\w{2,4})$/;
+const ADDRESS_PART = /\.(host|hostname|Host|Hostname|netloc)$/;
 const STOPS = /^(abort|halt|fail|panic|notFound|redirect|error|Abort\w*|raise|throw|head)$/;
 
 interface Check {
@@ -21,16 +22,21 @@ interface Check {
   decision?: Code;
 }
 
+/** A function of the project's own that is asked about a value in a condition is taken for a validator. */
+const isOwnFunction = (call: Code) =>
+  functionOf(call) !== undefined ||
+  (!call.subject &&
+    call.parent?.kind !== "assign" &&
+    call.parent?.kind !== "await" &&
+    !/^(len|str|String|Boolean|open)$/.test(call.name));
+
 function isTest(node: Code): boolean {
+  if (node.kind === "member") return ADDRESS_PART.test(`.${node.name}`);
   if (node.kind === "index") return keyOf(node.value) === undefined;
   if (node.kind === "call") {
     const name = words(node.name);
     const isWeak = /start|end|prefix|suffix/.test(name) && node.args.some((arg) => WEAK_AFFIX.test(sketch(arg)));
-    return (
-      !isWeak &&
-      !PROVES_NOTHING.test(name) &&
-      (TESTS.test(name) || VALIDATES.test(name) || functionOf(node) !== undefined)
-    );
+    return !isWeak && !PROVES_NOTHING.test(name) && (TESTS.test(name) || VALIDATES.test(name) || isOwnFunction(node));
   }
   if (/^(in|not in|=~|!~)$/.test(node.tokens)) return true;
   const isEmptiness = node.args.some(
@@ -41,6 +47,11 @@ function isTest(node: Code): boolean {
 
 function operandsOf(test: Code): (Code | undefined)[] {
   if (test.kind === "index") return [test.value];
+  // `query.host` is a field of its own, and only a parsed address has a host.
+  if (test.kind === "member")
+    return test.subject && resolved(test.subject).kind === "call" && /url|uri/i.test(resolved(test.subject).text)
+      ? [test.subject]
+      : [];
   // In `"next" in request.args` the request is searched, not tested, but in `".." in name` the name is.
   if (test.tokens.endsWith("in") && test.args[0] && /^\w+$/.test(sketch(test.args[0]).replace(HOLE, "."))) return [];
   return [test.subject, ...test.args];
@@ -55,7 +66,7 @@ function testsIn(decision: Code): Code[] {
   return [
     decision.subject,
     ...stored.filter(({ kind, start, end }) => kind !== "function" && end - start < 300),
-  ].flatMap((part) => part?.all("call", "binary", "index").filter(isTest) ?? []);
+  ].flatMap((part) => part?.all("call", "binary", "index", "member").filter(isTest) ?? []);
 }
 
 /** For each function, the checks in it by the path of the value that they test. */
@@ -65,9 +76,14 @@ const checksIn = remembered((file: CodeFile) => {
     const scope = check.at.enclosing("function");
     const byPath = checks.get(scope) ?? new Map<string, Check[]>();
     checks.set(scope, byPath);
-    for (const { path } of operands.flatMap((operand) => (operand ? trace(operand, {}) : []))) {
+    for (const { path } of operands.flatMap((operand) =>
+      operand ? trace((operand.kind === "pair" && operand.value) || operand, {}) : [],
+    )) {
       // Testing `url.hostname` tests the address.
-      const whole = path.join(".").replace(/\.(host|hostname|Host|Hostname|netloc|origin|pathname|Path|parents?)$/, "");
+      const whole = path
+        .join(".")
+        .replace(ADDRESS_PART, "")
+        .replace(/\.(origin|pathname|Path|parents?)$/, "");
       for (const tested of new Set([path.join("."), whole]))
         byPath.set(tested, [...(byPath.get(tested) ?? []).slice(0, 20), check]);
     }

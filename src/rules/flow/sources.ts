@@ -1,6 +1,6 @@
 import { type Binding, bindingsOf, parametersOf } from "../code/bindings.ts";
 import { type Code, type CodeFile, type Language, remembered } from "../code/code.ts";
-import { is, names, pathsOf, rootOf } from "../code/names.ts";
+import { is, keyOf, names, pathsOf, rootOf } from "../code/names.ts";
 import { routeOf } from "../code/routes.ts";
 
 /** What the sender of a request controls. */
@@ -56,6 +56,10 @@ export function isRequestBinding({ at, parameter, value, fields: [field] }: Bind
   if (!parameter) return false;
   const { node, owner, name } = parameter;
   if (node.decorators.some((mark) => INPUT_MARK.test(mark.name))) return true;
+  // Any window can post a message to this one.
+  const listener = owner.enclosing("call");
+  if (listener?.name === "addEventListener" && keyOf(listener.args[0]) === "message")
+    return !owner.text.includes(".origin");
   if (field === "searchParams" || node.declaredType === "FormData") return true;
   if (field)
     return PASSED_IN_CONTEXT.test(field) && (routeOf(owner) !== undefined || /(^|\/)page\./.test(at.file.path));

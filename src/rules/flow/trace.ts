@@ -52,9 +52,13 @@ const CONSTRAINED =
 /** An unknown function is taken to return something of its own, which errs towards silence. These pass their argument on. */
 const CARRIERS = names(`
   ^(String|str|bytes|string|dict|list|open|Path|PurePath|Pathname|File|URI|URL|URLSearchParams|Request|atob|marked) Buffer.from Object.(assign|fromEntries|entries|values|keys)
-  *(decode|Decode|unescape|Unescape|unquote|parse|Parse|Unmarshal|ReadAll|Reader|Stream|BytesIO|StringIO|StringBuilder|StringBuffer|Buffer|Resource)*
+  *(decode|Decode|unescape|Unescape|unquote|Unmarshal|ReadAll|Reader|Stream|BytesIO|StringIO|StringBuilder|StringBuffer|Buffer|Resource)*
   (strings|StringUtils|path|filepath|pathlib|URI|Paths|String|Optional|Objects|List|Arrays|textwrap|shlex).* json.loads JSON.stringify decompress
+  parse Parse safeParse parseAsync ParseRequestURI urlparse urlsplit parse_qs toByteArray wrap
   urljoin replace replaceAll gsub sub resolve expand_path getOrDefault orElse markdown (md|markdown|converter).(render|makeHtml)`);
+/** The methods that give back the value, or a part or another form of it. */
+const RESHAPES =
+  /^(to_?[a-z]*|as[A-Z]\w*|get\w*|read\w*|[lr]?(trim|strip)\w*|\w*(lower|upper|down|up)(case)?|(replace|split|sub)\w*|gsub|slice|at|first|last|join|concat|chomp|squish|presence|(en|de)code|string|json|text|bytes|value|values|items|entries|keys|dict|copy|dup|merge|except|permit!?|require|fetch|dig|pop|filter|flat|normalize|resolve|expanduser|absolute|orElse\w*|model_dump|original_filename|hostname|query|open)$/i;
 const GETTERS = /^(get|getAll|getlist|fetch|dig|require|Get|getString|pop)$/;
 
 export function trace(node: Code, tracing: Tracing): Taint[] {
@@ -186,10 +190,7 @@ class Tracer {
     const field = GETTERS.test(call.name) ? keyOf(call.args[0]) : isAccessor ? (getter ?? call.name) : undefined;
     const mapper = call.name === "map" ? call.args.find(({ kind }) => kind === "function") : undefined;
     if (mapper) return returnsOf(mapper).flatMap((result) => this.of(result, frame));
-    // A method of a parameter may do anything, where one of request data only reshapes it.
-    const received = this.of(call.subject, frame).filter(
-      ({ fromRequest }) => fromRequest || field || /trim|strip|case|lower|upper|string/i.test(call.name),
-    );
+    const received = isAccessor || RESHAPES.test(call.name) || is(call, CARRIERS) ? this.of(call.subject, frame) : [];
     return [
       ...withFields(received, [field]),
       ...(is(call, CARRIERS) ? call.args.flatMap((arg) => this.of(arg, frame)) : []),
