@@ -32,6 +32,7 @@ const checkSchema = entryOf({
   /** Reports that the command writes, relative to `dir`. */
   junit: inside.optional(),
   lcov: inside.optional(),
+  sarif: inside.optional(),
   /** The percentage of changed lines that `lcov` must show as run. */
   coverage: z.number().min(0).max(100).optional(),
 })

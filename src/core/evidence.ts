@@ -26,9 +26,13 @@ export function gatherEvidence(facts: Facts, change: Change, decision: Decision)
     if (config.review.on === "request") return false;
   }
   const { head, mergeBase: base } = change;
-  const check = unasked || reliesOnOwnCi(facts) ? undefined : pursueCheck(facts, decision, base, head);
-  decision.check = check?.record;
-  const inputs = reviewInputs(facts, change, decision.plan);
+  // A check that writes SARIF feeds the review, so it runs first, and even where the repository's CI is the evidence.
+  const feeds = config.checks?.some(({ sarif }) => sarif);
+  const check = unasked || (reliesOnOwnCi(facts) && !feeds) ? undefined : pursueCheck(facts, decision, base, head);
+  decision.check = reliesOnOwnCi(facts) ? undefined : check?.record;
+  if (feeds && (check?.state === "due" || check?.state === "running")) return false;
+  const imported = feeds ? check?.record?.commands.flatMap(({ reported = [] }) => reported) : undefined;
+  const inputs = { ...reviewInputs(facts, change, decision.plan), imported };
   const review = pursue(facts, decision, unasked ? { ...inputs, depth: "rules" as const, mayRun: false } : inputs);
   if (!review.record) return false;
 

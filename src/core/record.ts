@@ -4,6 +4,7 @@ import { findingSchema } from "./finding.ts";
 import { noteSchema } from "./note.ts";
 import { planSchema, scrutinySchema } from "./plan.ts";
 import { notTried, proofSchema } from "./proof.ts";
+import { toolResultSchema } from "./tool-result.ts";
 
 export const RECORD_FORMAT = 1;
 export const phases = ["plan", "build", "check", "review"] as const;
@@ -38,6 +39,8 @@ export const commandRunSchema = z.object({
   failedTests: z.array(z.string()).optional(),
   /** Why it fails although it exited 0: what its reports show, or that one is missing. */
   unmet: z.string().optional(),
+  /** What its SARIF report says of the changed lines, for the review to show. */
+  reported: z.array(toolResultSchema).optional(),
   /** Of the changed lines. */
   coverage: z.object({ covered: tally, total: tally }).optional(),
 });

@@ -1,10 +1,12 @@
 import type { RuleId } from "../core/rules-config.ts";
 import { missingAuth, missingRateLimit } from "./catalog/access.ts";
+import { openRedirect, ssrf } from "./catalog/addresses.ts";
 import { offByOne } from "./catalog/bounds.ts";
 import { staleCaller } from "./catalog/callers.ts";
 import { newDependency, staleLockfile } from "./catalog/dependencies.ts";
 import { fileLength, importBoundary, offPalette, todoComment, untestedChange } from "./catalog/house.ts";
-import { commandInjection, pathTraversal, sqlInjection, unsafeDeserialization } from "./catalog/injection.ts";
+import { xss } from "./catalog/html.ts";
+import { commandInjection, pathTraversal, unsafeDeserialization } from "./catalog/injection.ts";
 import { debugLog, swallowedError } from "./catalog/leftovers.ts";
 import { destructiveMigration, droppedColumnInUse } from "./catalog/migrations.ts";
 import { idor } from "./catalog/ownership.ts";
@@ -12,8 +14,9 @@ import { missingAwait } from "./catalog/promises.ts";
 import { toctou } from "./catalog/races.ts";
 import { hardcodedSecret } from "./catalog/secrets.ts";
 import { corsWildcard, tlsDisabled, weakCrypto } from "./catalog/settings.ts";
+import { sqlInjection } from "./catalog/sql.ts";
 import { weakenedTest } from "./catalog/tests.ts";
-import { missingInputValidation, openRedirect, ssrf, xss } from "./catalog/web.ts";
+import { missingInputValidation } from "./catalog/validation.ts";
 import { workflowInjection } from "./catalog/workflows.ts";
 import type { Rule } from "./rule.ts";
 

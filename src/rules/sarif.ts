@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
 import { messageOf, UserError } from "../core/errors.ts";
@@ -62,8 +63,8 @@ export async function readSarifFiles(files: string[], head: Tree): Promise<ToolR
 }
 
 /** The open results of a SARIF log that lie in one of `paths`, the repository's files. `name` is for messages. */
-export function readSarif(text: string, name: string, paths: string[]): ToolResult[] {
-  const locate = locator(paths);
+export function readSarif(text: string, name: string, paths: string[], ranIn = "."): ToolResult[] {
+  const locate = locator(paths, ranIn);
   return parse(text, name).runs.flatMap(({ tool: { driver, extensions }, originalUriBaseIds, artifacts, results }) => {
     const rules = new Map([driver, ...extensions].flatMap(({ rules }) => rules ?? []).map((rule) => [rule.id, rule]));
     return (results ?? []).filter(isOpen).flatMap((result): ToolResult[] => {
@@ -115,7 +116,7 @@ function severityOf(given: z.infer<typeof level> = "warning", securityScore = 0)
 }
 
 /** Tools write absolute addresses from wherever they ran, or relative ones from the folder that they ran in. */
-function locator(paths: string[]): (uri: string) => string | undefined {
+function locator(paths: string[], ranIn: string): (uri: string) => string | undefined {
   const known = new Set(paths);
   return (uri) => {
     const parts = percentDecode(uri)
@@ -124,7 +125,8 @@ function locator(paths: string[]): (uri: string) => string | undefined {
     const path = parts.join("/");
     if (/^(\/|\w+:)/.test(path))
       return parts.map((_, from) => parts.slice(from).join("/")).find((end) => known.has(end));
-    if (known.has(path)) return path;
+    const exact = [posix.join(ranIn, path), path].find((each) => known.has(each));
+    if (exact) return exact;
     const [only, other] = paths.filter((each) => each.endsWith(`/${path}`));
     return other ? undefined : only;
   };

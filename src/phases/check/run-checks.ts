@@ -9,6 +9,7 @@ import { clip, count, listSome } from "../../core/text.ts";
 import { parseJunit, parseLcov, watchReports } from "../../repo/reports.ts";
 import { mask } from "../../repo/secrets.ts";
 import type { Workspace } from "../../repo/workspace.ts";
+import { importReports } from "./sarif-reports.ts";
 
 const MAX_NAMED = 20;
 
@@ -35,13 +36,17 @@ export async function runChecks(workspace: Workspace, changed?: ChangedFile[]): 
 export async function runOnce(workspace: Workspace, check: Check, changed?: ChangedFile[]): Promise<CheckRun> {
   const root = workspace.installed.dir;
   const watch = (report?: string) => report && watchReports(root, posix.join(check.dir, report));
-  const [junitReports, lcovReports] = await Promise.all([watch(check.junit), watch(changed && check.lcov)]);
+  const [junitReports, lcovReports, sarifReports] = await Promise.all(
+    [check.junit, changed && check.lcov, changed && check.sarif].map(watch),
+  );
   const run = await workspace.runCheck(check);
 
   const junit = junitReports ? parseJunit(await junitReports()) : undefined;
   const results = junit ?? readTestOutput(run.output);
   const hits = lcovReports ? parseLcov(await lcovReports(), root, check.dir) : undefined;
   const coverage = changed && hits?.size ? changedCoverage(changed, hits, check.dir) : undefined;
+  const sarif =
+    changed && sarifReports ? await importReports(await sarifReports(), check, workspace, changed) : undefined;
   const named = run.exitCode !== 0 ? results.failed : [...(junit?.failed ?? []), ...(junit?.flaky ?? [])];
   const failedTests = await Promise.all(named.slice(0, MAX_NAMED).map(async (name) => clip(await mask(name), 200)));
 
@@ -50,11 +55,13 @@ export async function runOnce(workspace: Workspace, check: Check, changed?: Chan
     junit?.failed.length && `its report has ${count(junit.failed.length, "failed test")}: ${listSome(failedTests)}`,
     check.coverage !== undefined && hits?.size === 0 && `it wrote no LCOV report at ${check.lcov}`,
     check.coverage !== undefined && coverage && shortfall(coverage, check.coverage),
+    sarif?.fault,
   ].find((problem) => typeof problem === "string");
   return {
     ...run,
     results,
     failedTests,
+    reported: sarif?.results,
     flaky: run.exitCode === 0 && !!junit?.flaky.length,
     output: trimFailure(run.output),
     unmet: run.exitCode === 0 ? unmet : undefined,

@@ -165,7 +165,7 @@ export const missingAuth: Rule = {
       .filter((route) => !hasAuth(route) && !isMeantPublic(route))
       .map((route) => ({
         at: route.at,
-        identity: describeRoute(route),
+        identity: describeRoute(route) + (skipOfAuth(route) ? " skipped" : ""),
         trail: route.guards.filter(isSkip),
         message: `Nothing checks who calls ${describeRoute(route)}.`,
         // Opening a page or a form to everyone is usual. Opening a change or a deletion is not.

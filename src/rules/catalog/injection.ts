@@ -2,78 +2,8 @@ import { resolved } from "../code/bindings.ts";
 import type { Code, CodeFile } from "../code/code.ts";
 import { is, names } from "../code/names.ts";
 import { optionOf, sketch } from "../code/values.ts";
-import { flowsInto, type Sink } from "../flow/sinks.ts";
-import type { Taint } from "../flow/trace.ts";
+import { flowsInto, isBuilt, type Sink } from "../flow/sinks.ts";
 import type { Rule } from "../rule.ts";
-
-const SQL_STATEMENT =
-  /^[\s(\uFFFC]*(select\s.{0,600}?\sfrom\s|insert\s+into\s|update\s+\S+\s.{0,40}?set\s|delete\s+from\s|with\s+\w+\s+as\s|(drop|alter|create|truncate)\s+table\s|from\s+\w+\s.{0,40}?where\s|call\s+\w+\()/is;
-const isBuilt = ({ before }: Taint) => before !== undefined;
-
-/** Clients are many and go by any name, so a statement is known by its text and a verb that runs it. */
-const statement: Sink = {
-  calls: names(`*(query|Query|exec|Exec|sql|Sql|SQL|prepare|Prepare|fetch|select|Select|raw|Raw|update|Update)*
-    all get Get run each one many any none oneOrNone manyOrNone text unsafe scalar scalars addBatch insert delete`),
-  at: [0, 1, 2],
-  option: /^(text|sql|query)$/,
-  when: (call, value) =>
-    SQL_STATEMENT.test(sketch(value)) &&
-    call.args.every((arg) => arg.end > value.start || !SQL_STATEMENT.test(sketch(arg))),
-};
-
-/** These take nothing but SQL. */
-const raw = (calls: string): Sink => ({ calls: names(calls) });
-/** These take SQL or a safe structure, so only a built string counts. */
-const clause = (calls: string): Sink => ({
-  calls: names(calls),
-  harmedBy: (taint) => isBuilt(taint) && taint.before !== "",
-});
-
-export const sqlInjection: Rule = {
-  title: "Outside input is built into SQL",
-  cwe: 89,
-  severity: "critical",
-  certain: true,
-  help: "Request data is joined into the text of a query, so its sender can change what the query does. A function's parameter that is put between SQL quotes is reported too, as uncertain.",
-  remedy: "Pass the value as a bound parameter. Check a column name or a sort order against a fixed list.",
-  inCode: flowsInto({
-    destination: "the text of an SQL query",
-    sanitisers: names(
-      "*(escape|Escape|quote|Quote|sanitize|Sanitize)* (sql|Prisma).(Identifier|Literal|join) pg-format",
-    ),
-    suspects: ({ before = "", path }) => /(=|like|\(|,)\s*'%?$/i.test(before) && path.length <= 2,
-    sinks: {
-      javascript: [
-        statement,
-        raw(
-          "$(query|execute)RawUnsafe *(where|Where|orderBy|having|groupBy|join)Raw (knex|db|trx|sql|Prisma).(raw|unsafe) (S|s)equelize.(literal|query) (pool|connection|conn).(query|execute)",
-        ),
-        clause("(where|andWhere|orWhere|having|orderBy|addOrderBy)"),
-      ],
-      python: [
-        statement,
-        raw(
-          "(cursor|cur|conn|connection).(execute|executemany|executescript) objects.raw RawSQL sqlalchemy(.sql)?.(text|literal_column)",
-        ),
-        { calls: names("extra"), option: /^(where|order_by)$/ },
-      ],
-      go: [
-        statement,
-        raw("(db|DB|tx|Tx).(Query|QueryRow|Exec|Raw) (db|DB|tx)(.*)?(.*)?(.*)?.Order"),
-        clause("Where Or Not Having Order OrderBy Group Joins"),
-      ],
-      java: [statement, raw("executeQuery executeUpdate prepareStatement createNativeQuery"), clause("where")],
-      ruby: [
-        statement,
-        raw("find_by_sql count_by_sql Arel.sql Sequel.lit connection.(execute|exec_query|select_*)"),
-        clause(
-          "where not order reorder group having joins select pluck from find_by exists update_all delete_by destroy_by",
-        ),
-        { calls: names("order reorder"), harmedBy: isBuilt },
-      ],
-    },
-  }),
-};
 
 const SHELL = /^(\/(usr\/)?bin\/)?((ba|z|da)?sh|cmd(\.exe)?|powershell)$/;
 const withShell = (call: Code) => /^(true|True|["'].*)$/.test(optionOf(call, /^shell$/)?.text ?? "");

@@ -1,7 +1,7 @@
 import { resolved } from "../code/bindings.ts";
 import type { Code, CodeFile, Language } from "../code/code.ts";
 import { callsNamed } from "../code/names.ts";
-import { optionOf } from "../code/values.ts";
+import { optionOf, settingsIn } from "../code/values.ts";
 import { excerpt, type Hit } from "../rule.ts";
 import { isChecked } from "./checks.ts";
 import { isSurelyServed } from "./sources.ts";
@@ -29,6 +29,14 @@ export interface Flow extends Tracing {
   /** Completes "… reaches". */
   destination: string;
 }
+
+export const isBuilt = ({ before }: Taint) => before !== undefined;
+
+/** A key, a property or a header that is given the value. */
+export const setting = (name: RegExp): Sink => ({
+  find: (file) =>
+    settingsIn(file).flatMap((each): [Code, Code][] => (name.test(each.name) ? [[each.at, each.value]] : [])),
+});
 
 function valuesAt(call: Code, { at = [0], option }: Sink): (Code | undefined)[] {
   if (at === "receiver") return [call.subject];
