@@ -19,6 +19,7 @@ interface Flags {
   model?: string[];
   config?: string;
   sandbox: boolean;
+  approveSetup?: boolean;
 }
 
 /** Builds in a worktree of its own, and touches the user's only to fast-forward it at the end. */
@@ -51,7 +52,15 @@ export async function fix(flags: Flags): Promise<number> {
   const task = { title: `Fix what the review of ${branch} found`, body: "" };
   const inputs: BuildInputs = { phase: "build", base, head, task, failures: [], findings, onlyIfGreen: true };
   const cap = phaseCap(config, "build");
-  const options = { repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, log };
+  const options = {
+    repo,
+    config,
+    cap,
+    sandbox: flags.sandbox,
+    setupApproved: flags.approveSetup,
+    chosen: flags.model,
+    log,
+  };
   const record = await performAlone(firstJob("local", inputs, config), options);
   await saveRecord(local, record);
   console.log(fixesText(record));

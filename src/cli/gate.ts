@@ -17,6 +17,7 @@ interface Flags {
   pr?: string;
   config?: string;
   sandbox: boolean;
+  approveSetup?: boolean;
   format: "text" | "json";
 }
 
@@ -45,7 +46,14 @@ async function localVerdict(flags: Flags): Promise<Verdict> {
   const change = { head, baseTip, mergeBase: await mergeBase(repo, baseTip, head) };
 
   for (const base of flags.check ? new Set([change.mergeBase, baseTip]) : []) {
-    const context = createContext({ repo, config, cap: FREE, sandbox: flags.sandbox, log });
+    const context = createContext({
+      repo,
+      config,
+      cap: FREE,
+      sandbox: flags.sandbox,
+      setupApproved: flags.approveSetup,
+      log,
+    });
     await saveRecord(local, await runPhase(firstJob("local", { phase: "check", base, head }, config), context));
   }
   const [check, retest, review] = await Promise.all([

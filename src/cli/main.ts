@@ -19,6 +19,8 @@ const options = {
     new Option("--model <provider/id>", "a model to use; repeat it for more").argParser(
       (name, names: string[] = []) => [...names, name],
     ),
+  approveSetup: () =>
+    new Option("--approve-setup", "let the change's own set-up run with the network and your registry credentials"),
   sandbox: () => new Option("--no-sandbox", "run the project's code with your own rights"),
 };
 
@@ -67,6 +69,7 @@ program
   .addOption(options.model())
   .addOption(options.config())
   .addOption(options.sandbox())
+  .addOption(options.approveSetup())
   .action(async (task, flags) => {
     process.exitCode = await (await import("./run.ts")).run(task, flags);
   });
@@ -91,6 +94,7 @@ program
   .addOption(options.model())
   .addOption(options.config())
   .addOption(options.sandbox())
+  .addOption(options.approveSetup())
   .action(async (flags) => {
     process.exitCode = await (await import("./fix.ts")).fix(flags);
   });
@@ -111,6 +115,7 @@ program
   )
   .addOption(options.config())
   .addOption(options.sandbox())
+  .addOption(options.approveSetup())
   .addOption(new Option("--format <format>").choices(["text", "json"]).default("text"))
   .action(async (flags) => {
     process.exitCode = await (await import("./gate.ts")).gate(flags);

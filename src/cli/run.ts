@@ -25,6 +25,7 @@ interface Flags {
   model?: string[];
   config?: string;
   sandbox: boolean;
+  approveSetup?: boolean;
   planOnly?: boolean;
   output?: string;
   plan?: string;
@@ -106,7 +107,17 @@ async function apply(run: Run, { change }: Facts, step: Step): Promise<void> {
     const { job, cap } = step;
     log(`${job.phase}: started`);
     const { notes, keep } = await openNotes(repo);
-    const options = { repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, installed: repo, keep, log };
+    const options = {
+      repo,
+      config,
+      cap,
+      sandbox: flags.sandbox,
+      setupApproved: flags.approveSetup,
+      chosen: flags.model,
+      installed: repo,
+      keep,
+      log,
+    };
     const record = await perform(journal, job.phase === "review" ? { ...job, notes } : job, options);
     await saveRecord(run, record);
     log(recordText(record));

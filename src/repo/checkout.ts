@@ -7,7 +7,7 @@ import { hostPath } from "./sandbox/visible.ts";
 
 /** What commands drop as they go. A file that a tool wrote is never taken for junk. */
 const isJunk = matcher([
-  "{node_modules,.venv,venv,__pycache__,*.egg-info,.tox,.gradle,.turbo,.nx,.cache,.nyc_output,htmlcov,.*_cache}",
+  "{venv,__pycache__,*.egg-info,.tox,.gradle,.turbo,.nx,.cache,.nyc_output,htmlcov,.*_cache}",
   "{.coverage,.coverage.*,coverage.{out,xml},lcov.info,nohup.out,.DS_Store,.eslintcache}",
   "*.{pyc,class,o,log,orig,rej,bak,tmp,swp,tsbuildinfo}",
   "/{coverage,target,tmp}",
@@ -43,6 +43,8 @@ export class Checkout {
     const theirs = path.join(dir, ".git");
     const format = `--object-format=${commit.length === 40 ? "sha1" : "sha256"}`;
     await git({ dir: path.dirname(dir), env: withoutSettings() }, ["init", "--quiet", "--template=", format, dir]);
+    await mkdir(path.join(theirs, "info"));
+    await writeFile(path.join(theirs, "info/exclude"), "node_modules\n.venv\n");
     await cp(theirs, checkout.gitDir, { recursive: true });
     await mkdir(path.join(theirs, "objects/info"), { recursive: true });
     await writeFile(path.join(theirs, "objects/info/alternates"), checkout.objects);

@@ -18,7 +18,7 @@ const isAside = matcher([
 ]);
 
 /** One package manager's share of the set-up. */
-export interface Installer extends Pick<Recipe, "safe" | "runtimeInstall"> {
+export interface Installer extends Pick<Recipe, "safe" | "runtimeInstall" | "needsNothing"> {
   dir: string;
   tools: Step[];
   install: Step[];
@@ -105,7 +105,11 @@ function folderOf(base: Tree, all: string[], dir: string): Folder {
   };
 }
 
-function installerOf({ ecosystem, dir, recipe: { tools = [], install, safe, runtimeInstall } }: Found): Installer {
+function installerOf({
+  ecosystem,
+  dir,
+  recipe: { tools = [], install, safe, runtimeInstall, needsNothing },
+}: Found): Installer {
   const manifests = Object.entries(ecosystem.manifests).map(([glob, hazards]) => ({
     is: matcher([`**/${glob}`]),
     hazards,
@@ -116,6 +120,7 @@ function installerOf({ ecosystem, dir, recipe: { tools = [], install, safe, runt
     dir,
     safe,
     runtimeInstall,
+    needsNothing,
     tools: tools.map((command) => ({ command, dir })),
     install: install.map((command) => ({ command, dir })),
     owns: (path) => manifestAt(path) !== undefined,

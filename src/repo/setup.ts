@@ -58,6 +58,7 @@ export async function setUp(order: SetupOrder, dir: string, commit: string, { re
     seenAt: dir,
     home,
     referred,
+    parts: project.installers.map((installer) => installer.dir),
     objects: checkout.objects,
     backend: order.backend,
     settings: config.sandbox,
@@ -74,9 +75,10 @@ export async function setUp(order: SetupOrder, dir: string, commit: string, { re
   const overlaid = changed.filter((file) => safe.some(({ reads }) => reads(file)) && !settings.includes(file));
 
   await pointGitAt(shell, trusted);
-  if (project.installers.length > 0) {
+  const needed = project.installers.filter(({ needsNothing }) => !needsNothing || trusted !== order.base);
+  if (needed.length + safe.length > 0) {
     await withRegistryAccess(shell, async (registry) => {
-      for (const installer of project.installers) {
+      for (const installer of needed) {
         await run([...installer.tools, ...installer.install], registry).catch((error) => {
           if (!order.bestEffort || !installer.runtimeInstall) throw error;
           return run(stepsIn(installer, installer.runtimeInstall), registry);

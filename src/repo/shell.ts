@@ -13,7 +13,7 @@ import { hostPath, SYSTEM_SETTINGS, toolchainEnv } from "./sandbox/visible.ts";
 import { isOwnCredential, mask } from "./secrets.ts";
 
 const KEPT_OUTPUT = 8_000;
-const MAX_OUTPUT = 50_000_000;
+const MAX_OUTPUT = 20_000_000;
 
 export interface Shell {
   dir: string;
@@ -22,6 +22,8 @@ export interface Shell {
   home: string;
   /** The repository's git objects, which commands may read. */
   objects: string;
+  /** The folders that have an installer of their own. */
+  parts: string[];
   /** Variables that the package manager's settings refer to. Yarn will not start unless they are set. */
   referred: string[];
   /** Absent when the user has turned the sandbox off. */
@@ -36,8 +38,9 @@ export async function runCommand(
   { dir = ".", keep = KEPT_OUTPUT, registry }: { dir?: string; keep?: number; registry?: RegistryAccess } = {},
 ): Promise<CommandRun> {
   const cwd = path.join(shell.seenAt, dir);
+  const venvs = [dir, ...shell.parts].map((part) => path.join(shell.seenAt, part, ".venv/bin"));
   // A package may bring programs of any name, so they are not on the path of an installer that has the network.
-  const own = [...(registry ? [] : [path.join(cwd, ".venv/bin")]), path.join(shell.home, ".local/bin")];
+  const own = [...(registry ? [] : venvs), path.join(shell.home, ".local/bin")];
   // These folders are writable, so they join the path only inside the sandbox.
   const script = `PATH=${shellQuote(own.join(":"))}:"$PATH"; cd ${shellQuote(cwd)} && exec /bin/sh -c ${shellQuote(command)}`;
   const run = (argv: string[]) => spawn(shell, argv, environment(shell, registry));

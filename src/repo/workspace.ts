@@ -102,8 +102,9 @@ function openWorkspace(order: SetupOrder, first: Site, start: string): Workspace
       });
     }
     head = commit;
-    await site.checkout.moveTo(commit);
+    // First, because it can run whatever a command put in that git's config.
     await pointGitAt(site.shell, commit);
+    await site.checkout.moveTo(commit);
   }
 
   /** The copy shares its home, which holds only caches and tools. */
@@ -117,6 +118,7 @@ function openWorkspace(order: SetupOrder, first: Site, start: string): Workspace
     files: {
       read: (name) => files().read(name),
       readMany: (names) => files().readMany(names),
+      ignores: (name) => files().ignores(name),
       list: () => files().list(),
       search: (pattern, within) => files().search(pattern, within),
       async write(name, content) {

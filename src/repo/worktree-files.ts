@@ -1,11 +1,12 @@
 import { lstat, mkdir, readFile, realpath, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { UserError } from "../core/errors.ts";
-import { gitList, type Repo } from "./git.ts";
+import { gitList, type Repo, tryGit } from "./git.ts";
 import { grep, MAX_FILE_BYTES, type Tree } from "./tree.ts";
 
 export interface WritableTree extends Tree {
   write(path: string, content: string): Promise<void>;
+  ignores(path: string): Promise<boolean>;
 }
 
 /** These run outside the sandbox, so no path may lead out of the worktree, by `..` or by a link. */
@@ -28,6 +29,10 @@ export function worktreeFiles(worktree: Repo): WritableTree {
       if (info && !info.isFile()) throw new UserError(`${name} is not a regular file.`);
       await mkdir(path.dirname(file), { recursive: true });
       await writeFile(file, content);
+    },
+    async ignores(name) {
+      const file = await confine(worktree.dir, name);
+      return !(await tryGit(worktree, ["check-ignore", "--quiet", "--", file])).failed;
     },
     list: () => gitList(worktree, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
     search: (pattern, within) => grep(worktree, pattern, "--untracked", within),

@@ -10,7 +10,9 @@ import { createRepo, tempDir } from "../support/repo.ts";
 
 function toolsIn(repo) {
   const files = worktreeFiles(repo);
-  return Object.fromEntries([...readTools(files), ...editTools({ files })].map(({ name, run }) => [name, run]));
+  return Object.fromEntries(
+    [...readTools(files), ...editTools({ files, project: { installers: [] } })].map(({ name, run }) => [name, run]),
+  );
 }
 
 test("no path leads out of the worktree or into .git", async () => {
@@ -37,6 +39,22 @@ test.each([
   const repo = createRepo({ file: "a\r\nb\r\n" });
   await toolsIn(repo)[tool]({ path: "file", ...input });
   expect(repo.read("file")).toBe(expected);
+});
+
+test.each([
+  ["a stray CRLF", "a\r\nb\nc\nd\n", "edit", { old: "c", new: "x\ny" }, "a\r\nb\nx\ny\nd\n"],
+  ["the CRLF part of a mixed file", "a\r\nb\nc\nd\n", "edit", { old: "a\nb", new: "x\ny" }, "x\r\ny\nc\nd\n"],
+  ["a byte-order mark", "\uFEFFa\n", "write", { content: "b\n" }, "\uFEFFb\n"],
+])("%s is kept as it is", async (_name, file, tool, input, expected) => {
+  const repo = createRepo({ file });
+  await toolsIn(repo)[tool]({ path: "file", ...input });
+  expect(repo.read("file")).toBe(expected);
+});
+
+test("a write that git would ignore says so", async () => {
+  const { write } = toolsIn(createRepo({ ".gitignore": "out\n" }));
+  expect(await write({ path: "out/a.js", content: "" })).toContain("will not be committed");
+  expect(await write({ path: "src/a.js", content: "" })).toBe("Saved src/a.js.");
 });
 
 test.each([

@@ -1,16 +1,13 @@
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { configSchema } from "../../src/core/config.ts";
-import { withWorkspace } from "../../src/repo/workspace.ts";
-import { createRepo } from "../support/repo.ts";
+import { editTools } from "../../src/models/edit-tools.ts";
+import { createRepo, tempDir } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
+import { inWorkspace, setEnv } from "../support/workspace.ts";
 
 for (const sandbox of [true, false]) {
   describe.skipIf(sandbox && !sandboxed)(sandbox ? "in the sandbox" : "with no sandbox", () => {
-    const open = (repo, settings, use) => {
-      const config = configSchema.parse({ checks: "exit 0", ...settings });
-      return withWorkspace({ repo, base: repo.base, head: repo.base, config, sandbox, log() {} }, use);
-    };
+    const open = (repo, settings, use) => inWorkspace(repo, { checks: "exit 0", order: { sandbox }, ...settings }, use);
 
     test("the tree holds the builder's work, and nothing that set-up or the checks left", async () => {
       const repo = createRepo({ "old.js": "old", "kept.js": "kept", folder: "a file" });
@@ -48,3 +45,63 @@ for (const sandbox of [true, false]) {
     });
   });
 }
+
+describe.skipIf(!sandboxed)("what a builder leaves", () => {
+  const checks = "exit 0";
+
+  test("modes, moves and deletions reach the tree, and junk does not", async () => {
+    const repo = createRepo({ "run.sh": "a", "old.sh": "b", "gone.js": "" });
+    for (const name of ["run.sh", "old.sh"]) chmodSync(repo.path(name), 0o755);
+    repo.base = repo.commit();
+    const tree = await inWorkspace(repo, { checks }, async (workspace) => {
+      const { write, run } = Object.fromEntries(editTools(workspace).map((tool) => [tool.name, tool.run]));
+      await write({ path: "run.sh", content: "changed" });
+      await write({ path: "sample.log", content: "a fixture" });
+      const junk = "mkdir -p a/__pycache__; touch a/__pycache__/b.pyc debug.log run.sh.orig; cp /bin/sh program";
+      const said = await run({ command: `mv old.sh new.sh; rm gone.js; ${junk}` });
+      expect(said).toContain("committed unless you delete them: new.sh]");
+      return workspace.writeTree();
+    });
+    expect(repo.git("ls-tree", "-r", "--format=%(objectmode) %(path)", tree).split("\n")).toEqual([
+      "100755 new.sh",
+      "100755 run.sh",
+      "100644 sample.log",
+    ]);
+  });
+
+  test("nothing in it makes our git calls run a program, or remove a file outside", async () => {
+    const [marks, outside] = [tempDir(), tempDir()];
+    const repo = createRepo({ "a.txt": "a", "folder/kept.txt": "" });
+    repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.base},module`);
+    repo.git("commit", "--message=Add a submodule");
+    repo.base = repo.git("rev-parse", "HEAD");
+    const filter = `[filter "tidy"]\nclean = touch ${marks}/clean\nsmudge = touch ${marks}/smudge\n`;
+    repo.write({ [`${setEnv({ PATH: `.:${process.env.PATH}` })}/.gitconfig`]: filter, [`${outside}/made.txt`]: "" });
+    repo.write({ ".git/config": repo.read(".git/config") + filter });
+    await inWorkspace(repo, { checks }, async ({ run, files, writeTree, reset }) => {
+      await files.write("folder/made.txt", "");
+      const planted = await run(`set -e; git init -q module; git init -q nested
+        for dir in . module nested; do
+          echo '* filter=tidy' > $dir/.gitattributes; echo b > $dir/a.txt
+          git -C $dir config core.fsmonitor 'touch ${marks}/monitor'
+          git -C $dir config filter.tidy.clean 'touch ${marks}/own'
+        done
+        printf '#!/bin/sh\\ntouch ${marks}/path' > git; chmod +x git
+        rm -r folder; ln -s ${outside} folder`);
+      expect(planted.exitCode).toBe(0);
+      await files.search("b");
+      expect(repo.git("show", `${await writeTree()}:a.txt`)).toBe("b");
+      await reset();
+      expect(repo.git("diff", "--name-status", "HEAD", await writeTree())).toBe("");
+    });
+    expect([readdirSync(marks), readdirSync(outside)]).toEqual([[], ["made.txt"]]);
+  });
+
+  test("a partial clone gets the files that it lacks", async () => {
+    const origin = createRepo({ "a.txt": "a" });
+    origin.git("config", "uploadpack.allowFilter", "true");
+    const clone = { dir: tempDir(), base: origin.base };
+    origin.git("clone", "--bare", "--filter=blob:none", `file://${origin.dir}`, clone.dir);
+    expect(await inWorkspace(clone, { checks }, ({ files }) => files.read("a.txt"))).toBe("a");
+  });
+});

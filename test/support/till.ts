@@ -5,13 +5,17 @@ import { call, report, turns, verdict } from "./model.ts";
 
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 
-const folder = path.join(ROOT, "fixtures/till");
-export const tillFiles = Object.fromEntries(
-  readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => path.join(entry.parentPath, entry.name))
-    .map((file) => [path.relative(folder, file), readFileSync(file, "utf8")]),
-);
+export function fixtureFiles(name) {
+  const folder = path.join(ROOT, "fixtures", name);
+  return Object.fromEntries(
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => path.join(entry.parentPath, entry.name))
+      .map((file) => [path.relative(folder, file), readFileSync(file, "utf8")]),
+  );
+}
+
+export const tillFiles = fixtureFiles("till");
 
 export const ISSUE = {
   title: "Split an amount between people",

@@ -10,7 +10,9 @@ import { converse } from "../../models/loop.ts";
 import type { Model } from "../../models/model.ts";
 import { listTool, readTools } from "../../models/read-tools.ts";
 import { commitTree, treeOf } from "../../repo/commits.ts";
+import { dependencyFiles } from "../../repo/dependencies.ts";
 import { withMarkers } from "../../repo/merge.ts";
+import { commitFiles } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { CheckRun } from "../check/run-checks.ts";
 import type { Context } from "../context.ts";
@@ -96,13 +98,16 @@ export async function work(site: Site, workspace: Workspace, start: string, brie
     return `The checks pass. ${doubts.join(" ")} Mend that, or say why not, and call finish again.`;
   }
 
+  const elsewhere = async (name: string) =>
+    name === "base" ? commitFiles(repo, start) : dependencyFiles(workspace.installed, name);
+
   try {
     await converse({
       model: site.builder(),
       budget,
       system: BUILDER,
       prompt: await buildPrompt(site, workspace, start, brief),
-      tools: [...readTools(workspace.files), listTool(workspace.files), ...editTools(workspace)],
+      tools: [...readTools(workspace.files, elsewhere), listTool(workspace.files), ...editTools(workspace)],
       finish: { name: "finish", description: "Run the project's checks, and commit.", input: accountSchema, object },
       maxTurns: 60,
       shorten: compactWith(site.models().pick("light", "low"), budget),

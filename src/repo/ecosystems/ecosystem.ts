@@ -16,6 +16,8 @@ export interface Recipe {
   /** Gets the package manager itself. */
   tools?: string[];
   install: string[];
+  /** The base has no dependencies, so only a change can call for `install`. */
+  needsNothing?: boolean;
   /** Installs a change's dependencies and runs no code of theirs or its own. Absent where that cannot be had. */
   safe?: {
     /** Brings the lockfile into line with the manifests. */

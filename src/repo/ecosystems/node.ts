@@ -113,7 +113,8 @@ export const node: Ecosystem = {
       folder.files.some((file) => /\.test\.[jt]sx?$/.test(file));
     return {
       tools: manager.package ? [`npm install --global --prefix ~/.local ${manager.package}@${version}`] : [],
-      install: needsNothing ? [] : [install],
+      install: [install],
+      needsNothing,
       safe: {
         lock: isLocked ? withoutScripts(manager.lock) : undefined,
         fetch: withoutScripts(install),
@@ -156,6 +157,9 @@ export const node: Ecosystem = {
     pnpm_config_verify_deps_before_run: "false",
     YARN_ENABLE_TELEMETRY: "0",
     TURBO_TELEMETRY_DISABLED: "1",
+    // A change could commit a cached pass.
+    TURBO_FORCE: "true",
+    NX_SKIP_NX_CACHE: "true",
     NX_DAEMON: "false",
     NX_NO_CLOUD: "true",
   },

@@ -133,6 +133,10 @@ export const python: Ecosystem = {
     // Without these settings, only the project knows which files mypy is meant for.
     const mypyKnowsFiles =
       settings.mypy?.files ?? settings.mypy?.packages ?? /^\[mypy\][^[]*^(files|packages) *=/m.test(ini);
+    // One that only pre-commit runs has its own version and stubs there, and fails here.
+    const runsMypy = /\bmypy\b/.test(
+      [await folder.automation(), await folder.text("tox.ini"), JSON.stringify(settings.tox)].join(),
+    );
     const hasRuff = settings.ruff || folder.has("ruff.toml") || folder.has(".ruff.toml");
     const test = folder.has("manage.py") && !has("pytest-django") ? "python manage.py test" : "python -m pytest";
     return {
@@ -141,7 +145,7 @@ export const python: Ecosystem = {
         ["test", folder.files.some((file) => TEST_FILE.test(file)) && test],
         ["lint", Boolean(hasRuff) && has("ruff") && "ruff check --no-fix ."],
         ["lint", ini.includes("[flake8]") && has("flake8") && "flake8 --extend-exclude .venv"],
-        ["typecheck", Boolean(mypyKnowsFiles) && has("mypy") && "mypy"],
+        ["typecheck", Boolean(mypyKnowsFiles) && runsMypy && has("mypy") && "mypy"],
       ),
     };
   },
@@ -158,6 +162,10 @@ export const python: Ecosystem = {
       const rest = { ...settings, uv: uvSettings, "build-system": backend, dynamic: project?.dynamic ?? {} };
       return [
         ...lists.flat().filter((item): item is string => typeof item === "string" && !REQUIREMENT.test(item)),
+        // The build copies these files into what it installs.
+        ...matchesOf(/"(\/|[^"]*\.\.\/)[^"]*/g)(
+          JSON.stringify([project?.readme, project?.license, project?.["license-files"]]),
+        ),
         ...Object.entries(rest).flatMap(([name, value]) =>
           CHECKERS.test(name) || Object.keys(value).length === 0 ? [] : [`${name}: ${JSON.stringify(value)}`],
         ),
