@@ -91,24 +91,29 @@ async function answerReply<Result>(
 ): Promise<{ result: Result } | Exchange[]> {
   const { name } = conversation.finish;
   const calls = reply.calls.length > 0 ? reply.calls : [{ ...callInText(reply.text, name), toolCallId: "" }];
-  // Taking the first of two endings would lose the second's findings.
-  const endsTwice = calls.filter(({ toolName }) => toolName === name).length > 1;
   const exchanges: Exchange[] = [];
+  let hasFailed = false;
+  function refusal(toolName: string): Answer<never> | undefined {
+    if (reply.finishReason === "error") return misstep("That reply broke off. Send it again.");
+    if (toolName !== name) return undefined;
+    // Taking the first of two endings would lose the second's findings.
+    if (calls.filter((call) => call.toolName === name).length > 1)
+      return misstep(`Call ${name} once, with everything in it.`);
+    // The model ended in the belief that its edit was made.
+    return hasFailed ? misstep(`An earlier call in this reply failed, so ${name} did not run.`) : undefined;
+  }
   // In order, because an edit and the command that tests it often come in one reply.
   for (const call of calls) {
-    const answer =
-      reply.finishReason === "error"
-        ? misstep("That reply broke off. Send it again.")
-        : endsTwice && call.toolName === name
-          ? misstep(`Call ${name} once, with everything in it.`)
-          : await answerCall(conversation, call.toolName, call.input);
+    const answer: Answer<Result> =
+      refusal(call.toolName) ?? (await answerCall(conversation, call.toolName, call.input));
     if ("result" in answer) return answer;
+    hasFailed ||= "misstep" in answer || "failed" in answer;
     exchanges.push({ ...call, answer: await mask(answer.text), misstep: "misstep" in answer });
   }
   return exchanges;
 }
 
-type Answer<Result> = { result: Result } | { text: string; misstep?: true };
+type Answer<Result> = { result: Result } | { text: string; misstep?: true; failed?: true };
 
 function misstep(text: string): Answer<never> {
   return { text, misstep: true };
@@ -136,5 +141,8 @@ async function answerCall<Result>(
     Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => value !== null)),
   );
   if (!parsed.success) return invalid(parsed.error);
-  return { text: await tool.run(parsed.data).catch((error) => `Error: ${messageOf(error)}`) };
+  return tool.run(parsed.data).then(
+    (text) => ({ text }),
+    (error) => ({ text: `Error: ${messageOf(error)}`, failed: true }),
+  );
 }

@@ -134,3 +134,11 @@ test.each([
   expect(new Set(sent.map((messages) => JSON.stringify(messages.slice(0, 2)))).size).toBe(1);
   expect(JSON.stringify(sent.at(-1))).toContain("part number 8");
 });
+
+test("a builder whose edit failed is told so before anything is committed", async () => {
+  const edit = (old) => call("edit", { path: "list.txt", old, new: "ant" });
+  const builder = turns([edit("absent"), ...building("ant")], [edit("old"), finishModule("ant")]);
+  const { build, model } = await startBuild({ builder });
+  expect((await build({ plan })).show("list.txt")).toBe("ant");
+  expect(model.requests[1].last).toContain("finish did not run");
+});

@@ -2,6 +2,7 @@ import { describeStep } from "../../core/commands-config.ts";
 import { trimFailure } from "../../core/failure.ts";
 import type { Finding } from "../../core/finding.ts";
 import type { BuildInputs } from "../../core/job.ts";
+import { isProse } from "../../core/paths.ts";
 import { type Plan, plannedPaths, planText } from "../../core/plan.ts";
 import { type CommandRun, describeRun } from "../../core/record.ts";
 import { clip, oneLine } from "../../core/text.ts";
@@ -12,6 +13,7 @@ import type { Workspace } from "../../repo/workspace.ts";
 import { DATA_NOT_ORDERS, guidance, paragraphs, tagged } from "../prompt.ts";
 
 const SHOWN_CHARACTERS = 30_000;
+const PROSE_CHARACTERS = 2500;
 const CHANGELOG = /^(CHANGELOG|CHANGES|HISTORY|NEWS)(\.(md|rst|txt|adoc))?$|^\.changeset\/config\.json$/i;
 
 const FINISH_EARLIER = "An earlier build stopped short. Keep what it did, and finish what is missing from your part.";
@@ -109,15 +111,19 @@ export async function buildPrompt(
   );
 }
 
-/** A builder's first turn would go on reading these, so those that fit come with the task. */
+/** A builder's first turn would go on reading these, so those that fit come with the task: code first, and prose's start. */
 async function currentFiles(paths: string[], tree: Tree): Promise<string> {
   const shown: string[] = [];
   let room = SHOWN_CHARACTERS;
-  for (const path of new Set(paths)) {
+  for (const path of [...new Set(paths)].sort((a, b) => Number(isProse(a)) - Number(isProse(b)))) {
     const text = await tree.read(path).catch(() => undefined);
-    if (text === undefined || text.length > room) continue;
-    room -= text.length;
-    shown.push(`=== ${path}\n${text}`);
+    if (text === undefined) continue;
+    const limit = isProse(path) ? Math.min(room, PROSE_CHARACTERS) : text.length <= room ? room : 0;
+    const start = text.length <= limit ? text : text.slice(0, text.lastIndexOf("\n", limit - 1) + 1);
+    room -= start.length;
+    shown.push(
+      `=== ${path}\n${start}${start === text ? "" : `[read what you need of its ${text.split("\n").length} lines]`}`,
+    );
   }
   return tagged("current-files", shown.join("\n"));
 }
