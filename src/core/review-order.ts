@@ -15,7 +15,8 @@ export function whyNotReviewed({ task, config, commands }: Facts, pull: Pull): s
 
 export function reviewInputs({ task, pull }: Facts, { head, mergeBase }: Change, planned?: PlanRecord): ReviewInputs {
   const { title, body } = planned?.task ?? pull ?? { title: "", body: "" };
-  const plan = planned?.plan && `The plan: ${planText(planned.plan)}`;
+  // Without its tasks, so that a reviewer does not take a mistaken step for what was wanted.
+  const plan = planned?.plan && `The plan: ${planText({ ...planned.plan, tasks: [] })}`;
   return {
     phase: "review",
     base: mergeBase,
