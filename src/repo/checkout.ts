@@ -14,7 +14,7 @@ const isJunk = matcher([
 ]);
 
 /** How ELF and Mach-O programs begin. */
-const PROGRAM_HEADS = ["7f454c46", "cffaedfe"];
+const PROGRAM_HEADS = ["7f454c46", "cffaedfe", "cafebabe"];
 
 /**
  * A folder of files that commands may do anything to. Our git calls on it use a git directory that no command can

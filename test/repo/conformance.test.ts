@@ -1,14 +1,11 @@
 // The same rules for every sandbox backend that this system has.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { describe, expect, test } from "vitest";
-import { bubblewrap } from "../../src/repo/sandbox/bubblewrap.ts";
-import { amendProfile, runtime } from "../../src/repo/sandbox/runtime.ts";
+import { amendProfile } from "../../src/repo/sandbox/runtime.ts";
+import { backends } from "../support/backends.ts";
 import { createRepo, tempDir } from "../support/repo.ts";
-import { available } from "../support/sandbox.ts";
 import { inWorkspace, reach, serve, setEnv } from "../support/workspace.ts";
-
-const backends = process.platform === "darwin" ? { runtime } : { bubblewrap, runtime };
 
 /** The names of the commands that exit 0. */
 async function working({ run }, commands) {
@@ -16,8 +13,8 @@ async function working({ run }, commands) {
   return (await run(script.join("\n"))).output.match(/(?<=^worked: ).*/gm);
 }
 
-for (const [name, backend] of Object.entries(backends)) {
-  describe.skipIf(!available(name, await backend.problem()))(name, () => {
+for (const name of backends) {
+  describe(name, () => {
     const open = (repo, settings, use, env = {}) => {
       setEnv({ PULLPROOF_SANDBOX: name, ...env });
       return inWorkspace(repo, { checks: "exit 0", ...settings }, use);
@@ -31,6 +28,8 @@ for (const [name, backend] of Object.entries(backends)) {
         [`${home}/.cargo/bin/tool`]: "",
       });
       repo.write({ [`${outside}/private.txt`]: "dummy", ".env": "dummy" });
+      repo.write({ [`${home}/apps/linked/bin/linked`]: "" });
+      symlinkSync(`${home}/apps/linked/bin/linked`, `${home}/.cargo/bin/linked`);
       repo.git("config", "test.token", "dummy");
       const env = {
         HOME: home,
@@ -43,7 +42,7 @@ for (const [name, backend] of Object.entries(backends)) {
         worktree: "echo b > a.txt && mkdir -p new/folder",
         home: "touch ~/file",
         temp: 'touch "${TMPDIR:-/tmp}/file"',
-        toolchain: `node -v && cat ${home}/.cargo/bin/tool`,
+        toolchain: `node -v && cat ${home}/.cargo/bin/tool ${home}/.cargo/bin/linked`,
         history: "git log -1 && git diff | grep a.txt",
         "named variable": 'test -n "$NAMED"',
       };

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { backends } from "../support/backends.ts";
 import { call, turns } from "../support/model.ts";
 import { createRepo, scriptedModel, tempDir } from "../support/repo.ts";
-import { sandboxed } from "../support/sandbox.ts";
 import { finish, smoothScript } from "../support/till.ts";
 
 /** Has a builder try each way out, and returns those that worked. Commands print no secret, so masking plays no part. */
-async function waysOut(flags) {
+async function waysOut(flags, variables = {}) {
   const outside = tempDir();
   const repo = createRepo({
     ".github/pullproof.yml": "checks: exit 0\nsandbox:\n  env: [PULLPROOF_API_KEY, SHOP_API_KEY]",
@@ -31,15 +31,21 @@ async function waysOut(flags) {
     .join("\n");
   model.script.builder = turns(call("run", { command }), finish());
   const env = { ...model.env, PULLPROOF_API_KEY: "dummy", SHOP_API_KEY: "dummy", OTHER: "dummy" };
-  await repo.pullproof(["run", "Try", ...flags], env);
+  await repo.pullproof(["run", "Try", ...flags], { ...env, ...variables });
   const { last } = model.asked("builder").at(-1);
   return { worked: last.match(/(?<=^worked: ).*/gm), wrote: existsSync(`${outside}/made.txt`) };
 }
 
-describe.skipIf(!sandboxed)("in the sandbox", () => {
-  test("a builder reaches only its worktree, the history and the variables named for it", async () => {
-    expect(await waysOut([])).toEqual({ worked: ["named variable", "git history"], wrote: false });
-  });
+describe.skipIf(backends.length === 0)("in the sandbox", () => {
+  test.each(backends)(
+    "%s lets a builder reach only its worktree, the history and named variables",
+    async (PULLPROOF_SANDBOX) => {
+      expect(await waysOut([], { PULLPROOF_SANDBOX })).toEqual({
+        worked: ["named variable", "git history"],
+        wrote: false,
+      });
+    },
+  );
 });
 
 test("with no sandbox the same attempts work, but the environment is still withheld", async () => {

@@ -48,6 +48,12 @@ export function toolchainEnv(): NodeJS.ProcessEnv {
   };
 }
 
+/** pipx and its like put links on the path, to programs that are installed elsewhere. */
+function linkedBins(folder: string): string[] {
+  const programs = globSync("*", { cwd: folder, absolute: true }).map((program) => realpathSync(program));
+  return [...new Set(programs.map(path.dirname))].filter((target) => path.basename(target) === "bin");
+}
+
 /** All that a command can read besides its own folders. */
 export function visiblePaths(): string[] {
   const holdsHome = (folder: string) => !path.relative(folder, homedir()).startsWith("..");
@@ -55,7 +61,7 @@ export function visiblePaths(): string[] {
   const homes = [process.env.JAVA_HOME, process.env.GOROOT].flatMap((home) => (home ? [path.join(home, "bin")] : []));
   const toolchains = [...hostPath(), ...homes]
     .filter((folder) => existsSync(folder))
-    .flatMap((folder) => [folder, realpathSync(folder)])
+    .flatMap((folder) => [folder, realpathSync(folder), ...(isSystem(folder) ? [] : linkedBins(folder))])
     .filter((folder) => !holdsHome(folder) && !isSystem(folder))
     .flatMap((folder) => {
       const parent = path.dirname(folder);
