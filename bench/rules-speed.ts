@@ -41,17 +41,19 @@ const CHANGES = {
 
 const [chosen] = process.argv.slice(2);
 if (chosen) {
-  const [ms] = await withChanges([{ head: CHANGES[chosen]() }], async (input) => {
-    const started = performance.now();
+  const [times] = await withChanges([{ head: CHANGES[chosen]() }], async (input) => {
+    const [started, usage] = [performance.now(), process.cpuUsage()];
     await runRules(input);
-    return performance.now() - started;
+    const { user, system } = process.cpuUsage(usage);
+    return [performance.now() - started, (user + system) / 1000].map(Math.round);
   });
-  console.log(Math.round(ms));
+  console.log(JSON.stringify(times));
 } else {
   for (const name of Object.keys(CHANGES)) {
     const times = [];
     while (times.length < 3)
-      times.push(Number((await execa(process.execPath, [...process.execArgv, import.meta.filename, name])).stdout));
-    console.log(`${name}: ${times.sort((a, b) => a - b)[1]} ms`);
+      times.push(JSON.parse((await execa(process.execPath, [...process.execArgv, import.meta.filename, name])).stdout));
+    const [elapsed, cpu] = times.sort(([a], [b]) => a - b)[1];
+    console.log(`${name}: ${elapsed} ms, ${cpu} ms of CPU`);
   }
 }

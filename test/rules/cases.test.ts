@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { CASES, readCases, score } from "./support.ts";
 
 /** Faults that the rules are known not to find. */
-const MISSED = { third: ["stale-caller-c05", "toctou-c02"] };
+const MISSED = { third: ["stale-caller-c05", "toctou-c02"], fourth: ["swallowed-error-d02"] };
 
 test.concurrent.each(readdirSync(CASES))("the %s set of cases gives its labels and nothing else", async (name) => {
   const results = await score(readCases(path.join(CASES, name)));

@@ -83,3 +83,16 @@ test("a deleted module that is still imported names its users", async () => {
     { category: "stale-caller", path: "src/a.ts", body: expect.stringContaining("`src/b.ts:1`") },
   ]);
 });
+
+test("shapes that real releases have, and that look like faults", async () => {
+  const base = { "tests/test_a.py": "class A(TestCase):\n    def test_a(self):\n        self.assertNumQueries(47)\n" };
+  const head = {
+    "tests/test_a.py": base["tests/test_a.py"].replace("47", "44"),
+    "a.ts":
+      "async function load<T>() {}\nexport async function name() {\n  const user = await load<User>();\n  return user.name;\n}\n",
+    "b.js": "for (let i = 0; i < headers.length; i += 2) set(headers[i], headers[i + 1].trim());\n",
+    "c.py": 'S3_SECRET_KEY = os.getenv("S3_SECRET_KEY")\n',
+    "D.java": "class D { D(Verifier v) { this.hostnameVerifier = v != null ? v : NoopHostnameVerifier.INSTANCE; } }\n",
+  };
+  expect(await found({ base, head })).toEqual([]);
+});

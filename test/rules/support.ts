@@ -27,7 +27,7 @@ const SECRETS = {
 };
 
 /** Fixtures hold `{{secret:KIND}}`, so that no scanner takes the repository for a leak. */
-export function withSecrets(text) {
+function withSecrets(text) {
   return text.replace(/\{\{secret:([\w-]+)\}\}/g, (_, kind) => (SECRETS[kind] ?? SECRETS.password)());
 }
 

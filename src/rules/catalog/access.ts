@@ -19,7 +19,7 @@ const AUTH_IN_TEXT = /\b(req|request|locals|ctx|state)\.(user|session|auth)\b|\b
 const MARKED_PUBLIC =
   /\b(Public|AllowAny|PermitAll|permitAll|AllowAnonymous|SkipAuth|login_not_required|allow_unauthenticated_access)\b/;
 const USUALLY_PUBLIC =
-  /\b(health\w*|ready\w*|live(z|ness)?|ping|status|metrics|version|log ?(in|out)|sign ?(in|up|out)|register|registrations?|sessions?|forgot|reset|verify|confirm|oauth\d?|auth|callback|web ?hooks?|public|docs|openapi|swagger|robots|sitemap|favicon|static|assets|well known|csrf|contact|unsubscribe|about|home|pricing|terms|privacy|landing|token)\b/;
+  /\b(health\w*|heartbeat|ready\w*|live(z|ness)?|ping|status|metrics|version|log ?(in|out)|sign ?(in|up|out)|register|registrations?|sessions?|forgot|reset|verify|confirm|oauth\d?|auth|callback|web ?hooks?|public|docs|openapi|swagger|robots|sitemap|favicon|static|assets|well known|csrf|contact|unsubscribe|about|home|pricing|terms|privacy|landing|token)\b/;
 const GUESSABLE =
   /\b(log ?in|sign ?(in|up)|register|forgot|(reset|recover)\w*|password|otp|totp|mfa|2fa|two factor|magic link|(verify|verification|resend|send) (code|email|sms|phone|pin)|resend|(auth|oauth) (token|verify)|sessions controller create)\b/;
 
@@ -71,6 +71,32 @@ const isMeantPublic = remembered(
 
 const isRead = ({ method }: Route) => method === "GET";
 
+/** The statements that set up middleware or mount a router, each on one line. */
+const mountings = remembered(async (change: Change) => {
+  const matches = (
+    await change.search(
+      String.raw`\.(use|Use|Mount|Group|register|include_router|register_blueprint|add_middleware)\(|before_action|APP_GUARD|useGlobalGuards|anyRequest\(|RequiredMiddleware|Rack::Attack|DEFAULT_(PERMISSION|THROTTLE)_CLASSES|default_limits`,
+    )
+  ).filter(({ path }) => isProductCode(path));
+  await change.load(
+    "head",
+    matches.flatMap(({ path, text }) => (text.endsWith("(") ? path : [])),
+  );
+  const joined = matches.map(async ({ path, line, text }) => {
+    const rest = text.endsWith("(") ? (await change.text("head", path))?.split("\n", line + 6).slice(line) : [];
+    return {
+      path,
+      text:
+        text +
+        (rest ?? [])
+          .join("\n")
+          .split(/^\s*\)/m)[0]
+          ?.replace(/\s*\n\s*/g, " "),
+    };
+  });
+  return Promise.all(joined);
+});
+
 /** Whether middleware that is set up in another file covers the route. */
 async function isCoveredElsewhere(route: Route, change: Change, middleware: RegExp): Promise<boolean> {
   const { file } = route.at;
@@ -79,13 +105,10 @@ async function isCoveredElsewhere(route: Route, change: Change, middleware: RegE
     rootOf(route.at).name,
     route.at.enclosing("function")?.name ?? "",
   ].filter((name) => name.length > 3);
-  const lines = await change.search(
-    String.raw`\.(use|Use|Mount|Group|register|include_router|register_blueprint|add_middleware)\(|before_action|APP_GUARD|useGlobalGuards|anyRequest\(|RequiredMiddleware|Rack::Attack|DEFAULT_(PERMISSION|THROTTLE)_CLASSES|default_limits`,
-  );
+  const lines = await mountings(change);
   const parent = route.at.enclosing("class")?.subject?.text.replace(/.*(<|::)\s*/, "") ?? "";
   return lines.some(({ path, text }) => {
-    if (path === file.path || !isProductCode(path) || !middleware.test(text.replace(/["'][^"']*["']/g, "")))
-      return false;
+    if (path === file.path || !middleware.test(text.replace(/["'][^"']*["']/g, ""))) return false;
     if (text.includes("before_action"))
       return (
         [words(parent), "application controller"].includes(words(basename(path, ".rb"))) && !/skip_|only:/.test(text)
@@ -179,6 +202,7 @@ export const missingAuth: Rule = {
       })),
 };
 
+const changesOwnPassword = (route: Route) => /password/i.test(route.path) && authNames(route).length > 0;
 const limitsAny = remembered((file: CodeFile) => routesOf(file).some(hasLimit));
 
 export const missingRateLimit: Rule = {
@@ -191,7 +215,12 @@ export const missingRateLimit: Rule = {
   inCode: (file) =>
     routesOf(file)
       .filter(
-        (route) => !isRead(route) && route.method !== "DELETE" && GUESSABLE.test(words(route.path)) && !hasLimit(route),
+        (route) =>
+          !isRead(route) &&
+          route.method !== "DELETE" &&
+          GUESSABLE.test(words(route.path)) &&
+          !changesOwnPassword(route) &&
+          !hasLimit(route),
       )
       .map((route) => ({
         at: route.at,

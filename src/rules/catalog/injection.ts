@@ -88,8 +88,10 @@ export const pathTraversal: Rule = {
   remedy: "Keep only the base name, or resolve the path and check that it is still inside the folder.",
   inCode: flowsInto({
     destination: "the path of a file",
-    // An upload's temporary file is named by the server.
-    harmedBy: ({ path }) => !/\.files?\b.*\.(path|filepath|tempFilePath)$|^req\.file\.filename$/.test(path.join(".")),
+    // An upload's temporary file is named by the server, and Go's `Clean` drops each `..` from a rooted path.
+    harmedBy: ({ path, trail }) =>
+      !trail.some(({ name, args }) => name === "Clean" && sketch(args[0] ?? "").startsWith("/")) &&
+      !/\.files?\b.*\.(path|filepath|tempFilePath)$|^req\.file\.filename$/.test(path.join(".")),
     sanitisers: names(
       "basename Base secure_filename safe_join SecureJoin getFileName getName *(sanitize|Sanitize|slug|Slug)* parameterize extname Ext suffix (Path|PurePath).name encodeURIComponent",
     ),

@@ -12,6 +12,7 @@ const EXPECTED_IN_JAVA =
 /** Failing to tidy up, or to read something optional, is usually of no interest. */
 const BEST_EFFORT =
   /^(close|Close|quit|destroy|dispose|cancel|abort|disconnect|shutdown|kill|terminate|release|rollback|Rollback|unlink|rm|require|import|parse|stat|access|play|focus|flush|end|send_?beacon)(Sync)?$|^[A-Z]\w*$/;
+const RETURNS_ERROR = names("json.Unmarshal os.(WriteFile|Rename) Begin*.Commit");
 const MUST_SUCCEED =
   /^(Exec|ExecContext|Commit|Save|Create|Update|Delete|Insert|WriteFile|Rename|Unmarshal|Charge|Publish|Send|Store|Persist)([A-Z]\w*)?$/;
 
@@ -63,6 +64,7 @@ function isDroppedInGo(at: Code): boolean {
       !at.child("alternative") &&
       (at.body?.children.length === 0 || returnsSuccess(at))
     );
+  if (at.kind === "call") return at.isStatement && is(at, RETURNS_ERROR);
   const last = at.subject?.kind === "collection" ? at.subject.args.at(-1) : at.subject;
   return last?.text === "_" && at.value?.kind === "call" && MUST_SUCCEED.test(at.value.name);
 }
@@ -99,7 +101,7 @@ export const swallowedError: Rule = {
           doesNothing(children[1]) &&
           !BEST_EFFORT.test(children[0]?.name ?? ""),
       );
-    const dropped = file.language === "go" ? file.root.all("if", "assign").filter(isDroppedInGo) : [];
+    const dropped = file.language === "go" ? file.root.all("if", "assign", "call").filter(isDroppedInGo) : [];
     return [
       ...file.all("catch").filter(swallows),
       ...[...emptyHandlers, ...modifiers, ...dropped].filter((at) => !isExplained(at) && !isCleanUp(at)),

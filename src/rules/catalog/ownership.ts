@@ -1,3 +1,4 @@
+import { resolved } from "../code/bindings.ts";
 import { type Code, type CodeFile, remembered } from "../code/code.ts";
 import { chainOf, pathsOf, words } from "../code/names.ts";
 import { describeRoute, type Route, routeAround } from "../code/routes.ts";
@@ -11,7 +12,7 @@ const OWNER = String.raw`(user|owner|account|tenant|org|organi[sz]ation|team|wor
 const NAMES_OWNER = new RegExp(`${OWNER}|=\\s*user\\b|(By|And)(User|Owner)`, "i");
 const AUTHORISES =
   /authori[sz]e(?!d)|permission|policy|\bcan[A-Z_?(]|abilit|\b40[3]\b|forbidden|(assert|ensure|check|verify|require|is)_?\w*(own|access|member)/i;
-const PRIVILEGED = /admin|staff|superuser|role|permission|owner|policy|authorize_resource|access/i;
+const PRIVILEGED = /admin|staff|superuser|role|permission(?!_classes)|owner|policy|authorize_resource|access/i;
 /** What is left of a call's words, once these are gone, names the model. */
 const PLUMBING = new Set(
   `find get load fetch delete destroy remove update filter where query exec execute first take select one unique many all by id pk and or for
@@ -49,6 +50,16 @@ const lookUpsIn = remembered((file: CodeFile) =>
   file.all("call").filter((call) => LOOKS_UP.test(call.name) && (call.subject || call.args.length > 1)),
 );
 
+/** Directly, or through a variable that holds the caller's identity. */
+const namesOwner = (node: Code) =>
+  [
+    node,
+    ...node
+      .all("name")
+      .slice(0, 30)
+      .map((name) => resolved(name)),
+  ].some(({ kind, text }) => kind !== "function" && NAMES_OWNER.test(text.slice(0, 1000)));
+
 /** Whether the function ties what it loads to the caller, in the query or by a test. */
 const checksOwner = remembered((fn: Code) => {
   const uses = [
@@ -69,7 +80,7 @@ const checksOwner = remembered((fn: Code) => {
       (use) =>
         !isSignInTest(use) &&
         !(readsIdentity(use) && !use.subject?.subject && !/current_/.test(use.text)) &&
-        NAMES_OWNER.test(use.text.slice(0, 1000)),
+        namesOwner(use),
     )
   );
 });
@@ -88,7 +99,7 @@ function scopes(call: Code): boolean {
   const holder = call.enclosing("assign")?.subject?.all("name")[0]?.name;
   const tests = holder ? (call.enclosing("function")?.all("if") ?? []) : [];
   return (
-    NAMES_OWNER.test(chainOf(call).text.slice(0, 1000)) ||
+    namesOwner(chainOf(call)) ||
     tests.some(({ subject }) => subject?.text.includes(`${holder}.`) && NAMES_OWNER.test(subject.text))
   );
 }

@@ -84,13 +84,17 @@ function dropped(call: Code): string | undefined {
   return isWaitedFor ? "is dropped, so the function goes on before it ends and never sees it fail" : undefined;
 }
 
+/** The grammar reads `await f<T>()` as a call of `await f`. */
+const isAwaited = ({ parent, subject, name }: Code) =>
+  parent?.kind === "await" || (subject?.kind === "await" && name === "");
+
 function unawaited(file: CodeFile): Hit[] {
   const calls = new Set(
     file
       .all("call")
       .filter(
         (call) =>
-          call.parent?.kind !== "await" &&
+          !isAwaited(call) &&
           call.type === (file.language === "python" ? "call" : "call_expression") &&
           (isPromise(call) || isImported(call)),
       ),

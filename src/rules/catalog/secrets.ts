@@ -21,7 +21,7 @@ const IN_ADDRESS = /:\/\/[^\s:/@]{0,100}:([^\s/]{8,200})@(?!localhost|127\.0\.0\
 const IS_CODE =
   /^[a-z]+\d{0,3}([_.:-][a-z]+([A-Z][a-z]+)*\d{0,3})+$|^[A-Z]+\d{0,3}(_[A-Z]+\d{0,3})+$|\s|\[.+\]|\|.+\||<\w+>|\\[wds]|^.{0,7}$/;
 /** These set up services that last as long as one run. */
-const THROWAWAY = /\.(example|sample|template)\b|compose[\w.-]*\.ya?ml$|^\.github\/workflows\//;
+const THROWAWAY = /\.(example|sample|template|map)\b|compose[\w.-]*\.ya?ml$|^\.github\/workflows\//;
 const SETTINGS_FILE = /\.(ya?ml|properties|ini|toml|conf|cfg|env)$|(^|\/)(\.env(\.prod\w*)?|Dockerfile)$/;
 
 /** Names and paths are made of words. A secret keeps switching between letters, digits and signs. */
@@ -52,7 +52,7 @@ function namedSecret(text: string, path: string): string | undefined {
     return (
       !IS_CODE.test(value) &&
       SECRET_NAME.test(name) &&
-      !NOT_SECRET.test(name) &&
+      (!NOT_SECRET.test(name) || /[)}], $/.test(text.slice(0, index))) &&
       !/\b(example|sample|dummy|fake|public)\b(?! static| final)/.test(name.replace(/example (com|org)/, "")) &&
       (looksRandom(value) || isAssigned)
     );

@@ -68,7 +68,7 @@ const TLS_SETTINGS: [name: RegExp, value: RegExp][] = [
   [/^(InsecureSkipVerify|tlsAllowInvalidCertificates|tlsInsecure|insecureSkipTLSVerify)$/, /^true$/i],
   [/^NODE_TLS_REJECT_UNAUTHORIZED$/, /^["']?0["']?$/],
   [/^(verify_mode|cert_reqs|ssl_cert_reqs|verify_ssl|ssl_verify_mode)$/, /(VERIFY|CERT)_NONE["']?$/],
-  [/HostnameVerifier$|^hostnameVerifier$/, /->\s*true$|NoopHostnameVerifier|ALLOW_ALL/],
+  [/HostnameVerifier$|^hostnameVerifier$/, /->\s*true$|^[\w. ]*(NoopHostnameVerifier|ALLOW_ALL)/],
   [/^checkServerIdentity$/, /=>\s*(undefined|null|\{\s*\})$/],
   [/^(trustManager|loadTrustMaterial)$/, /InsecureTrustManagerFactory|TrustAllStrategy/],
 ];
@@ -143,6 +143,9 @@ function inputsOf(hash: Code): Code[] {
   return [chainOf(hash), ...(uses ?? [])];
 }
 
+const picksOneItem = ({ name, parent }: Code) =>
+  name === "choice" && (parent?.kind === "exit" || parent?.tokens === "=");
+
 function weakness(call: Code): string | undefined {
   const algorithm = call.args[0] && is(call, TAKES_ALGORITHM) ? sketch(call.args[0]) : "";
   // Java's plain "AES" means ECB. RSA's "ECB" is only a name.
@@ -162,6 +165,7 @@ function weakness(call: Code): string | undefined {
       return "is a broken hash, and guards a secret here";
   }
   return is(call, WEAK_RANDOM) &&
+    !picksOneItem(call) &&
     !is(call, /SecureRandom/) &&
     SECRET.test(purposeOf(call)) &&
     !/delay|jitter|backoff|wait|sleep|expir|ttl/.test(purposeOf(call))

@@ -1,4 +1,3 @@
-import { hasAssertion } from "../../core/assertions.ts";
 import { weakensTests } from "../../core/danger.ts";
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
@@ -18,6 +17,9 @@ const SKIPS = names(
 const FOCUSES = names("^(it|test|describe|context).only ^f(it|describe|context)");
 const ASSERTS =
   /^(expect|assert|refute|verify|should|must_|wont_)|^(require|t\.(Error|Fatal|Fail|is|equal|deepEqual|ok|same|assert)|self\.assert|pytest\.raises|Assert)/;
+/** Only these forms: a helper such as `assertNumQueries(3)` takes nothing but literals too, and can fail. */
+const ALWAYS_TRUE =
+  /^((self\.)?assert(True|Equals?|_equal|\.\w+)?|expect)[( ](t, )?(true|1)(, (true|1))?\)?(\.(toBe|toEqual|to be|to eq|toBeTruthy)[( ]?(true|1)?\)?)?;?$/i;
 const LOOSE =
   /toBeDefined|toBeTruthy|not\.toBe(Null|Undefined)|assert_?(Is)?Not_?(Null|None|nil)|is not None$|NotNil|isNotNull|be_(truthy|present)|(not_to|to_not) be_nil|expect\.anything|^assert [\w.]+$/i;
 
@@ -83,7 +85,7 @@ function weakening(name: string, before: Test, after: Test, isMoved: (text: stri
   const gained = after.assertions.filter((each) => !old?.has(textOf(each)));
   const [firstLost] = lost;
   if (!firstLost) return undefined;
-  const empty = gained.find((each) => !hasAssertion(textOf(each)));
+  const empty = gained.find((each) => ALWAYS_TRUE.test(textOf(each)));
   if (empty) return reportAt(empty, `${excerpt(empty)} cannot fail. It stands where ${excerpt(firstLost)} was.`);
   if (
     gained[0] &&

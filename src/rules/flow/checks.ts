@@ -94,6 +94,12 @@ const checksIn = remembered((file: CodeFile) => {
   for (const decision of file.root.all("if", "choice")) {
     for (const at of testsIn(decision)) note({ at, decision }, operandsOf(at));
   }
+  // `matches(value) or abort(400)`, and Python's `assert`.
+  for (const guard of file.root
+    .all("binary", "other")
+    .filter(({ isStatement, tokens }) => isStatement && /^(or|\|\||assert)$/.test(tokens))) {
+    for (const at of guard.children[0]?.all("call", "binary").filter(isTest) ?? []) note({ at }, operandsOf(at));
+  }
   for (const decision of switches) note({ at: decision, decision }, [decision.children[0]]);
   for (const at of file.all("call")) {
     const name = words(at.name);

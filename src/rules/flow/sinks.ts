@@ -32,6 +32,12 @@ export interface Flow extends Tracing {
 
 export const isBuilt = ({ before }: Taint) => before !== undefined;
 
+/** A Python handler's parameter of a class type is a model, whose fields are read, or an enum, which is used whole. */
+const isEnum = ({ path, trail: [origin] }: Taint) =>
+  origin?.file.language === "python" &&
+  /^(?!Upload|Optional|Annotated|Union|List|Dict|Any|\w*Url|\w*Str)[A-Z]/.test(origin.declaredType) &&
+  (path.length === 1 || path[1] === "value");
+
 /** A key, a property or a header that is given the value. */
 export const setting = (name: RegExp): Sink => ({
   find: (file) =>
@@ -65,7 +71,7 @@ export function flowsInto(flow: Flow): (file: CodeFile) => Hit[] {
       placesOf(sink, file).flatMap(([at, value]) => {
         if (!value || sink.when?.(at, value) === false) return [];
         const taints = trace(value, { isChecked, ...flow }).filter(
-          (taint) => flow.harmedBy?.(taint) !== false && sink.harmedBy?.(taint, value) !== false,
+          (taint) => !isEnum(taint) && flow.harmedBy?.(taint) !== false && sink.harmedBy?.(taint, value) !== false,
         );
         const taint = taints.find(({ fromRequest }) => fromRequest) ?? taints.find((each) => flow.suspects?.(each, at));
         if (!taint) return [];

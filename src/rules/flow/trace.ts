@@ -95,8 +95,9 @@ class Tracer {
     if (node.kind === "name") return !anyType && isInertType(node.file, declaredTypeOf(node));
     if (node.kind !== "call" && node.kind !== "member") return false;
     if (sanitisers && is(node, sanitisers)) return true;
-    // Dropping all but a list of characters, and Flask's `type=int`.
-    const strips = /^(replace|replaceAll|ReplaceAllString|g?sub)$/.test(node.name) && node.args[0]?.text.includes("[^");
+    // Replacing a class of characters or those of markup, and Flask's `type=int`.
+    const strips =
+      /^(replace|replaceAll|ReplaceAllString|g?sub)$/.test(node.name) && /\[|^\W[<&]/.test(node.args[0]?.text ?? "");
     return !anyType && (is(node, INERT) || strips || node.args.some(({ text }) => text === "type=int"));
   }
 
@@ -157,6 +158,7 @@ class Tracer {
     const { value, parameter, fields, at } = binding;
     if (isRequestBinding(binding)) {
       const isConverted =
+        isParsedByFramework(at) ||
         CONSTRAINED.test(at.text) ||
         parameter?.owner.decorators.some(({ text }) => new RegExp(`<(int|uuid|float):${use.name}>`).test(text));
       const name = parameter?.node.decorators.find((mark) => /Body$/.test(mark.name)) ? ["body"] : [];
@@ -196,6 +198,15 @@ class Tracer {
       ...(is(call, CARRIERS) ? call.args.flatMap((arg) => this.of(arg, frame)) : []),
     ];
   }
+}
+
+/** Spring turns a query or path parameter into any other type than text by a converter, which rejects what does not fit. */
+function isParsedByFramework({ file, text, declaredType }: Code): boolean {
+  return (
+    file.language === "java" &&
+    /@(RequestParam|PathVariable|\w+Param)\b/.test(text) &&
+    !/String|Multipart|Map|URI|URL|byte/.test(declaredType)
+  );
 }
 
 function argumentFor(parameter: Parameter, call: Code): Code | undefined {
