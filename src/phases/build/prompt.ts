@@ -96,7 +96,7 @@ export async function buildPrompt(
   ]);
   const changelog = listed.find((path) => CHANGELOG.test(path))?.replace("config.json", "");
   const changelogOrder = brief.ownsChangelog
-    ? `If users will notice the planned change, note it in ${changelog} as the project does.`
+    ? `If users will notice the planned change, note it in ${changelog} as the project does, unless that is generated or the plan says not to.`
     : `Leave ${changelog} to the last task.`;
   return paragraphs(
     conventions,

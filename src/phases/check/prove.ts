@@ -83,12 +83,15 @@ export async function proveTests(workspace: Workspace, { repo, base, head, runs,
   }
 }
 
-/** Where only data or helpers changed, those files stand for the tests that use them. */
+/**
+ * Where only data or helpers changed, those files stand for the tests that use them.
+ * A new row in an old table is asserted on by the old code around it, and as an edit it gets a person's eye.
+ */
 function changedTests(changes: TestChange[]): ChangedTest[] {
   const present = changes.filter(({ file }) => file.status !== "deleted");
   const named = present.some(({ tests }) => tests.length > 0);
-  return present.flatMap(({ file, tests }) =>
-    (named ? tests : [{ name: "", isNew: false, asserts: false }]).map((test) => ({
+  return present.flatMap(({ file, tests, edited }) =>
+    (named ? tests : [{ name: "", isNew: false, asserts: edited }]).map((test) => ({
       ...test,
       path: file.path,
       inNewFile: file.status === "added",

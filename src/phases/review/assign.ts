@@ -91,7 +91,7 @@ export function packetPrompt(desk: Desk, { index, model }: Seat, packet: Packet)
   const lenses = lensesFor(index, packet, desk.config).map(({ name, text }) => `${name}: ${text}`);
   return paragraphs(
     tagged("project-conventions", clip([...instructions].join("\n\n"), size / 3)),
-    desk.intent,
+    tagged("intent", clip(desk.intent, 4000)),
     tagged("diff", text),
     tagged(
       "elsewhere",

@@ -36,7 +36,7 @@ export async function brief(desk: Desk, finding: Finding, model: Model, tools: T
     excerpts.push(`=== ${range.path}\n${await read?.run(range)}`);
   }
   return paragraphs(
-    clip(desk.intent, 1200),
+    tagged("intent", clip(desk.intent, 1200)),
     tagged("diff", text),
     tagged("cited-code", excerpts.join("")),
     tagged(

@@ -4,7 +4,6 @@ import type { ReviewInputs } from "../../core/job.ts";
 import type { Note } from "../../core/note.ts";
 import type { Tier } from "../../core/record.ts";
 import { reviewersFor } from "../../core/risk.ts";
-import { clip } from "../../core/text.ts";
 import type { Model } from "../../models/model.ts";
 import { readTools } from "../../models/read-tools.ts";
 import type { Tool } from "../../models/tool.ts";
@@ -12,7 +11,6 @@ import { dependencyFiles } from "../../repo/dependencies.ts";
 import { commitFiles, type Tree } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { Context } from "../context.ts";
-import { tagged } from "../prompt.ts";
 import { readInstructions } from "./instructions.ts";
 import { packetSize } from "./packets.ts";
 import { cutIntoPieces, type Piece } from "./pieces.ts";
@@ -71,7 +69,7 @@ export async function openDesk(
     pieces,
     pointers: await findPointers(pieces, head),
     instructions,
-    intent: tagged("intent", clip(inputs.intent, 3000)),
+    intent: inputs.intent,
     head,
     hearsay: inputs.hearsay ?? [],
     tools: readTools(head, elsewhere),

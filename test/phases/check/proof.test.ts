@@ -23,6 +23,15 @@ test("a fix takes one more run, and a test that passed before is told apart", as
   expect(standings(record)).toEqual({ "takes a sign": "proved", "sums nothing": "passes on the base" });
 });
 
+test("a new row in an old table proves a fix that also adds a helper", async () => {
+  const table = (rows) =>
+    `import assert from "node:assert";\nimport test from "node:test";\nimport { parse } from "../src/money.js";\nconst rows = [${rows}];\nfor (const row of rows) test(row, () => assert.equal(parse(row), 100));\n`;
+  const fix = `${tillFiles[MONEY].replace("text.trim()", "bare(text)")}function bare(text) {\n  return text.trim().replace("$", "");\n}\n`;
+  const files = { ...tillFiles, "test/table.test.js": table('"1"') };
+  const { proof } = await checkChange({ [MONEY]: fix, "test/table.test.js": table('"1", "$1"') }, { files });
+  expect(proof.state).toBe("proved");
+});
+
 test.each([
   ["docs", { "README.md": "New" }, {}, "nothing to test"],
   ["tests alone", SUM_TEST, {}, "nothing to test"],
