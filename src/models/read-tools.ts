@@ -63,8 +63,8 @@ export function readTools(tree: Tree, elsewhere?: Elsewhere): Tool[] {
         const { definitions, uses } = await lookUpSymbol(tree, bare);
         if (definitions.length + uses.length === 0) return `${bare} is nowhere in this repository's code.`;
         const wanted = definitions.filter((definition) => !path || matcher([path])(definition.path)).slice(0, 12);
-        const shown = wanted.map((definition) =>
-          showDefinition(definition, Math.floor(DEFINITION_LINES / wanted.length)),
+        const shown = await Promise.all(
+          wanted.map((definition) => showDefinition(definition, Math.floor(DEFINITION_LINES / wanted.length))),
         );
         const rest = [...definitions.filter((definition) => !wanted.includes(definition)), ...uses];
         const rows = rest.map(({ path, line, text }) => `${path}:${line}:${text.split("\n", 1)[0]}`);
@@ -109,8 +109,8 @@ function excerpt(lines: string[], from = 1, to = lines.length): string {
   return `@@ ${first}\n${text}${next <= wanted ? `@@ ${next} is next, of ${lines.length}` : ""}`;
 }
 
-function showDefinition({ path, line, text }: Hit, limit: number): string {
-  const lines = text.split("\n");
+async function showDefinition({ path, line, text }: Hit, limit: number): Promise<string> {
+  const lines = (await mask(text)).split("\n");
   const cut = lines.length > limit ? [`@@ ${line + limit} is next, to ${line + lines.length - 1}`] : [];
   return [`@@ ${line} ${path}`, ...lines.slice(0, limit).map((row) => clipCode(row, 300)), ...cut].join("\n");
 }

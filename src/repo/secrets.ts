@@ -27,8 +27,9 @@ const PATTERNS = {
   privatekey: /-{5}BEGIN PRIVATE KEY-{5}(\s|\\[rn])+MC4C[A-Za-z0-9+/]{60}/g,
 };
 
-/** A line of a PEM or OpenSSH key, which a diff or a search shows behind a prefix and often without its header. */
-const KEY_LINE = /^((?:[+-]|\S+:\d+:)?[ \t]*)([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})$/gm;
+/** A line of a PEM or OpenSSH key, bare or quoted. A diff or a search shows it behind a prefix, often without its header. */
+const KEY_LINE =
+  /^((?:[+-]|.*?:\d+:)?[ \t]*(?:\+ )?["'`]?)([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})(?=(?:\\[rn])*["'`]?[ \t+,\\]*$)/gm;
 
 const KEY_TAIL = /^([+-]?[ \t]*)[A-Za-z0-9+/=]{4,70}(?=\r?\n.{0,20}-{5}END [A-Z ]*PRIVATE KEY)/gm;
 
@@ -63,8 +64,13 @@ export function isOwnCredential(name: string): boolean {
 /** One process serves one repository's phases, and every path to a model or a log ends in `mask`. */
 let projectPatterns: RegExp[] = [];
 
+/** Where a file's line starts, also behind a diff's sign or a search's line number. */
+const LINE_START = String.raw`(?<=^[-+ ]?|:\d{1,9}[: ])`;
+const ESCAPE_CLASS_OR_CARET = /\\.|\[(?:\\.|[^\]\\])*\]|\^/g;
+
 export function maskAlso(patterns: string[]): void {
-  projectPatterns = patterns.map((source) => new RegExp(source, "gm"));
+  const widen = (token: string) => (token === "^" ? LINE_START : token);
+  projectPatterns = patterns.map((source) => new RegExp(source.replace(ESCAPE_CLASS_OR_CARET, widen), "gm"));
 }
 
 const knownValues = new Set<string>();
@@ -72,6 +78,12 @@ const knownValues = new Set<string>();
 /** For credentials that no pattern would know, such as a registry's. */
 export function maskValues(values: string[]): void {
   for (const value of values) if (value.length >= 8) knownValues.add(value);
+}
+
+/** For lines that will be cut short or compared, which must come after masking. */
+export async function maskLines<Line extends { text: string }>(lines: Line[]): Promise<Line[]> {
+  const texts = (await mask(lines.map(({ text }) => text).join("\n"))).split("\n");
+  return lines.map((line, index) => ({ ...line, text: texts[index] ?? "" }));
 }
 
 /** Hides recognised secrets and this process's own credentials. Line numbers stay as they were. */
@@ -90,7 +102,7 @@ export async function mask(text: string): Promise<string> {
   );
   masked = masked.replace(KEY_TAIL, `$1${MASK}`);
   for (const pattern of projectPatterns)
-    masked = masked.replace(pattern, (match) => MASK + match.replace(/[^\n]/g, ""));
+    masked = masked.replace(pattern, (match) => match && MASK + match.replace(/[^\n]/g, ""));
   // A short value, such as "mock" for a local endpoint, would blank out ordinary words.
   const own = Object.entries(process.env).flatMap(([name, value = ""]) =>
     (isOwnCredential(name) || name.endsWith("_API_KEY")) && value.trim().length >= 12 ? [value.trim()] : [],

@@ -1,6 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { findSecrets, MASK, mask } from "../../src/repo/secrets.ts";
+import { findSecrets, MASK, mask, maskAlso } from "../../src/repo/secrets.ts";
 
 // Built from parts, so that no scanner takes this file for a leak.
 test.each([
@@ -29,12 +29,19 @@ describe.each([
     ["JSON", JSON.stringify(key)],
     ["a diff", key.replace(/^/gm, "+")],
     ["a diff of YAML with CRLF", key.replace(/^/gm, "-    ").replaceAll("\n", "\r\n")],
-    ["a search result", `keys/deploy:2:${firstLine}`],
+    ["a search result", `my keys/deploy:2:${firstLine}`],
+    ["joined strings", `+  "${firstLine}\\n" +`],
   ])("is masked in %s, and lines keep their numbers", async (_name, text) => {
     const masked = await mask(text);
     expect(masked).not.toContain(firstLine);
     expect(masked.split("\n")).toHaveLength(text.split("\n").length);
   });
+});
+
+test("a project's pattern for the start of a line holds in a diff and a search, and an empty match hides nothing", async () => {
+  maskAlso(["^pin=[^;]+", "z*"]);
+  const masked = await mask("pin=1;\n+pin=2;\na.ini:3:pin=3;\nspin=4;").finally(() => maskAlso([]));
+  expect(masked).toBe(`${MASK};\n+${MASK};\na.ini:3:${MASK};\nspin=4;`);
 });
 
 test.each(["0a1b".repeat(16), "const token = process.env.GITHUB_TOKEN;", "/".repeat(70)])(

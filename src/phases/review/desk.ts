@@ -8,6 +8,7 @@ import type { Model } from "../../models/model.ts";
 import { readTools } from "../../models/read-tools.ts";
 import type { Tool } from "../../models/tool.ts";
 import { dependencyFiles } from "../../repo/dependencies.ts";
+import { mask } from "../../repo/secrets.ts";
 import { commitFiles, type Tree } from "../../repo/tree.ts";
 import type { Workspace } from "../../repo/workspace.ts";
 import type { Context } from "../context.ts";
@@ -69,7 +70,7 @@ export async function openDesk(
     pieces,
     pointers: await findPointers(pieces, head),
     instructions,
-    intent: inputs.intent,
+    intent: await mask(inputs.intent),
     head,
     hearsay: inputs.hearsay ?? [],
     tools: readTools(head, elsewhere),

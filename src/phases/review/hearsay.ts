@@ -9,10 +9,9 @@ export async function fromHearsay({ hearsay, files, head }: Desk): Promise<Findi
   const texts = await head.readMany(hearsay.map(({ path }) => path));
   const findings = hearsay.map(async ({ source, path, line, text }) => {
     const quote = await mask(texts.get(path)?.split("\n")[line - 1] ?? "");
-    const [title = ""] = text.trim().split("\n");
-    return (
-      (await ground({ path, line, quote, severity: "warning", category: "reported", title, body: text }, source)) ?? []
-    );
+    const body = await mask(text);
+    const [title = ""] = body.trim().split("\n");
+    return (await ground({ path, line, quote, severity: "warning", category: "reported", title, body }, source)) ?? [];
   });
   return (await Promise.all(findings)).flat();
 }

@@ -4,6 +4,7 @@ import type { ChangedFile } from "../../core/diff.ts";
 import { matcher } from "../../core/paths.ts";
 import { clip } from "../../core/text.ts";
 import { traitsOf } from "../../core/traits.ts";
+import { mask } from "../../repo/secrets.ts";
 import type { Tree } from "../../repo/tree.ts";
 import { GUIDANCE_FILES } from "../prompt.ts";
 
@@ -26,7 +27,7 @@ export async function readInstructions(
     // CLAUDE.md is often a copy of AGENTS.md, or only points to it.
     const identity = `${posix.dirname(name)} ${text}`;
     if (!seen.has(identity) && !/^@?AGENTS\.md$/.test(text.trim()))
-      rendered.set(name, `From ${name}:\n${clip(text.trim(), MAX_CHARACTERS)}`);
+      rendered.set(name, `From ${name}:\n${clip(await mask(text.trim()), MAX_CHARACTERS)}`);
     seen.add(identity);
   }
   const byPath = Object.entries(config.review.paths)
