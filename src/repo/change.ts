@@ -55,7 +55,8 @@ async function diff(repo: Repo, args: string[]): Promise<ChangedFile[]> {
     const parts = letter === "T" ? [next(patches), next(patches)] : [next(patches)];
     const status = STATUSES[letter] ?? "modified";
     const isBinary = parts.some((part) => /\nBinary files .* differ\n?$/s.test(part));
-    const opaque = [oldMode, mode].includes("160000") ? "submodule" : isBinary ? "binary" : undefined;
+    // A file that took a submodule's place, or gave up its own to one, has lines to read.
+    const opaque = letter !== "T" && [oldMode, mode].includes("160000") ? "submodule" : isBinary ? "binary" : undefined;
     const modeChange = oldMode !== mode && letter !== "A" && letter !== "D" ? `${oldMode} to ${mode}` : undefined;
     files.push({ path, oldPath, status, opaque, modeChange, hunks: opaque ? [] : parts.flatMap(parseHunks) });
   }

@@ -105,3 +105,17 @@ test("--all scans the tree, and a committed baseline leaves only new findings", 
   repo.write({ ".github/pullproof-baseline.json": "<<<<<<<" });
   expect(await review("--all")).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("damaged") });
 });
+
+test("a change is read beside a very long line, on its way to an ignored folder, and in a submodule's place", async () => {
+  const long = `${"x ".repeat(50_000)}\n`;
+  const base = { "a.txt": long, "b.js": fn("bravo", "1;"), ".github/pullproof.yml": "review: { ignore: old/ }" };
+  const { repo, review } = await startReview(base, {});
+  repo.git("update-index", "--add", "--cacheinfo", `160000,${repo.base},module`);
+  repo.git("commit", "--message=Add a submodule");
+  repo.write({ "a.txt": `${long}short\n`, "b.js": null, "old/b.js": base["b.js"], module: "run\n" });
+  expect(states(await review("--base", "HEAD"))).toEqual({
+    "a.txt": "reviewed",
+    module: "reviewed",
+    "old/b.js": "reviewed",
+  });
+});

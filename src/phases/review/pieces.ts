@@ -1,12 +1,14 @@
+import { addTo } from "../../core/collections.ts";
 import type { ChangedFile, DiffLine, Hunk } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
-import { digest } from "../../core/text.ts";
+import { clipCode, digest } from "../../core/text.ts";
 import { isComment } from "../../core/traits.ts";
 import { grammarOf } from "../../repo/grammars.ts";
 import { type Definition, findDefinitions } from "../../repo/symbols.ts";
 import type { Tree } from "../../repo/tree.ts";
 
 const LONG_HUNK_LINES = 80;
+const CONTEXT_LINE_CHARACTERS = 1000;
 const SHOWN_DEFINITION_LINES = 90;
 
 /** The changes to one definition, or one stretch of a diff. It is the unit that a review reuses. */
@@ -41,12 +43,12 @@ export async function cutIntoPieces(files: ChangedFile[], head: Tree, maxSize: n
 }
 
 function piecesOf(file: ChangedFile, source: string[], definitions: Definition[], maxSize: number): Piece[] {
-  const byLine: Definition[][] = [];
+  const byLine = new Map<number, Definition[]>();
   for (const definition of definitions) {
-    for (let line = definition.line; line <= definition.endLine; line++)
-      byLine[line] = [...(byLine[line] ?? []), definition];
+    for (let line = definition.line; line <= definition.endLine; line++) addTo(byLine, line, definition);
   }
-  const holders = (lines: DiffLine[]) => lines.filter(({ sign }) => sign !== " ").map(({ line }) => byLine[line] ?? []);
+  const holders = (lines: DiffLine[]) =>
+    lines.filter(({ sign }) => sign !== " ").map(({ line }) => byLine.get(line) ?? []);
   const shown = (chain: Definition[] = []) =>
     chain.find(({ line, endLine }) => endLine - line < SHOWN_DEFINITION_LINES);
 
@@ -100,7 +102,9 @@ const sizeOf = (lines: DiffLine[]) => lines.reduce((sum, { text }) => sum + text
 function cut({ lines }: Hunk, maxSize: number): DiffLine[][] {
   const parts: DiffLine[][] = [];
   let size = 0;
-  for (const line of lines) {
+  for (const whole of lines) {
+    // A long line nearby must not make a short change too large to read.
+    const line = whole.sign === " " ? { ...whole, text: clipCode(whole.text, CONTEXT_LINE_CHARACTERS) } : whole;
     const part = parts.at(-1);
     const startsBlock = part && part.length >= LONG_HUNK_LINES && part.at(-1)?.text === "" && /^\S/.test(line.text);
     if (!part || startsBlock || size + line.text.length > maxSize) {

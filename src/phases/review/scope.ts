@@ -56,8 +56,12 @@ export function scopeOf(changed: ChangedFile[], { depth, floor }: ReviewInputs, 
   };
 }
 
-function whySkipped({ path, opaque }: ChangedFile, isIgnored: (path: string) => boolean): string[] {
+function whySkipped({ path, oldPath, opaque }: ChangedFile, isIgnored: (path: string) => boolean): string[] {
   if (opaque) return [opaque];
-  if (isLockfile(path) || isGenerated(path)) return ["generated"];
-  return isIgnored(path) && !isPolicy(path) ? ["listed in review.ignore"] : [];
+  const reasons = (name: string) => {
+    if (isLockfile(name) || isGenerated(name)) return ["generated"];
+    return isIgnored(name) && !isPolicy(name) ? ["listed in review.ignore"] : [];
+  };
+  // A move to a skipped name takes code away from where it was reviewed.
+  return reasons(oldPath).length > 0 ? reasons(path) : [];
 }
