@@ -55,7 +55,10 @@ export async function review(given: Flags): Promise<number> {
   const flags = pull ? { ...given, base: pull.base, head: pull.head } : given;
   const local = await openLocal(flags.all ? { ...flags, base: flags.base ?? flags.head ?? "HEAD" } : flags);
   const { repo, config } = local;
-  const [{ isCommitted, ...change }, { notes, keep }] = await Promise.all([localChange(local, flags), openNotes(repo)]);
+  const [{ isCommitted, ...change }, notebook] = await Promise.all([
+    localChange(local, flags),
+    flags.models ? openNotes(repo) : undefined,
+  ]);
   const { output } = flags;
   // Tried first, so that a wrong path or a missing sandbox is found before anything is spent.
   if (output !== undefined) await appendFile(output, "").catch(explainOutputFault);
@@ -67,12 +70,21 @@ export async function review(given: Flags): Promise<number> {
     depth: flags.models ? flags.tier : "rules",
     mayRun: flags.reproduce && !pull?.fromFork,
     imported: flags.sarif && (await readSarifFiles(flags.sarif, commitFiles(repo, change.head))),
-    notes: flags.fresh ? [] : notes,
+    notes: flags.fresh ? [] : notebook?.notes,
     ...change,
     intent: pull?.intent ?? change.intent,
   };
   const cap = phaseCap(config, "review");
-  const options = { repo, config, cap, sandbox: flags.sandbox, chosen: flags.model, installed: repo, keep, log };
+  const options = {
+    repo,
+    config,
+    cap,
+    sandbox: flags.sandbox,
+    chosen: flags.model,
+    installed: repo,
+    keep: notebook?.keep,
+    log,
+  };
   if (flags.estimate) {
     const estimate = await estimateReview(inputs, createContext(options));
     console.log(flags.format === "json" ? JSON.stringify(estimate, null, 2) : estimateText(estimate));

@@ -22,9 +22,10 @@ const readingSchema = z.object({
   seat: z.string(),
   /** The model that answered, which a fallback can make another than the seat's. */
   model: z.object({ name: z.string(), family: z.string() }),
-  /** For each piece of the change that it was shown, a digest of the code, a dash, and a digest of its surroundings. */
+  /** For each piece of the change that it was shown, digests of the code, its surroundings and its path, with dashes. */
   pieces: z.array(z.string()),
   looks: z.array(lookSchema),
+  /** A claim's `line` counts from the start of its piece, so that the two move together. */
   claims: z.array(z.object({ piece: z.string(), claim: claimSchema })),
 });
 

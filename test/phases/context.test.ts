@@ -152,12 +152,12 @@ test.each([
   expect(asked.filter(({ role }) => role === "verifier")).toHaveLength(verifications);
 });
 
-test("the project's own patterns are masked in the diff, in tool answers and in findings", async () => {
+test("the project's own patterns are masked in the diff, in tool answers, in findings and in notes", async () => {
   const reviewer = (request) =>
     request.turn === 0
       ? lookingUp(["read", { path: "a.js" }])(request)
       : report(claim("a.js", "const id =", { body: "See ACME-123456." }));
-  const { review } = await startReview(
+  const { repo, review } = await startReview(
     config({ mask: "ACME-\\d+" }),
     { "a.js": 'const id = "ACME-123456";\n' },
     { reviewer },
@@ -165,6 +165,7 @@ test("the project's own patterns are masked in the diff, in tool answers and in 
   const { asked, findings } = await review();
   expect(findings).toHaveLength(1);
   expect(JSON.stringify([findings, asked.map(({ body }) => body.messages)])).not.toContain("123456");
+  expect(repo.read(".git/pullproof/notes.jsonl")).not.toContain("ACME-123456");
 });
 
 test("a verifier can lower a severity and correct an account, and cannot raise one", async () => {
@@ -212,4 +213,31 @@ test("a shallow clone with no merge base gives the command that mends it", async
   repo.git("clone", "--depth=1", "--no-single-branch", `file://${repo.dir}`, cwd);
   const { exitCode, stderr } = await pullproof(["review", "--base", "origin/main"], { cwd });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("git fetch --unshallow")]);
+});
+
+test.each(["rejected", "unsure"])(
+  "a rule's certain finding stands when a model's worse account of it is %s",
+  async (word) => {
+    const script = {
+      reviewer: raising(claim("a.js", "debugger;", { category: "security" })),
+      verifier: () => verdict(word),
+    };
+    const { review } = await startReview(config({ review: { failOn: "warning" } }), { "a.js": "debugger;\n" }, script);
+    expect(await review()).toMatchObject({ exitCode: 1, findings: [{ severity: "warning", standing: "confirmed" }] });
+  },
+);
+
+test("a secret is masked before a pointer or a definition cuts its line short", async () => {
+  const line = `priceOf("pin: ${"open sesame ".repeat(30)}");`;
+  const base = { ...config({ mask: 'pin: [^"]+"' }), "a.js": fn("priceOf", "1;"), "b.js": fn("bravo", line) };
+  const reviewer = lookingUp(["symbol", { name: "bravo" }]);
+  const { asked } = await (await startReview(base, { "a.js": fn("priceOf", "2;") }, { reviewer })).review();
+  expect(JSON.stringify(asked.at(-1).body)).not.toContain("sesame");
+});
+
+test("a git directory that cannot be written stops the models with a remedy, and not the rules", async () => {
+  const { repo, review } = await startReview({}, { "a.js": "1\n" });
+  repo.write({ ".git/pullproof": "A file in the folder's place." });
+  expect(await review()).toMatchObject({ exitCode: 2, asked: [], stderr: expect.stringContaining("Make it writable") });
+  expect((await review("--no-models")).exitCode).toBe(0);
 });

@@ -89,3 +89,63 @@ test("a killed review keeps the readings that it paid for, and a deeper tier kee
   expect([resumed.exitCode, resumed.asked.map(({ role }) => role)]).toEqual([1, ["verifier"]]);
   expect((await review("--tier", "high")).asked.map(({ role }) => role)).toEqual(["reviewer", "reviewer"]);
 });
+
+test.each([
+  ["its callee is renamed", { "b.js": fn("renamed", "return 3;") }],
+  ["its callee takes other arguments", { "b.js": fn("fetchAll", "return 3;").replace("value", "key, value") }],
+  ["a file that was read with it leaves the change", { "limits.json": null }],
+])("new code is read again when %s", async (_name, edit) => {
+  const change = { "a.js": "fetchAll(limits.most);\n", "b.js": fn("fetchAll", "return 3;"), "limits.json": "{}\n" };
+  const { repo, review } = await startReview({}, change);
+  await review();
+  repo.commit(edit);
+  expect(states(await review())["a.js"]).toBe("reviewed");
+});
+
+test("findings on equal lines each keep their own when the code moves", async () => {
+  const twice = "start();\nfree();\nmiddle();\nfree();\n";
+  const top = "a();\nb();\nc();\nd();\n";
+  const reviewer = () => report(claim("a.js", "free();", { line: 6 }), claim("a.js", "free();", { line: 8 }));
+  const { repo, review } = await startReview({ "a.js": top }, { "a.js": top + twice }, { reviewer });
+  await review();
+  repo.git("checkout", "main");
+  repo.commit({ "a.js": "\n".repeat(20) + top });
+  repo.git("rebase", "main", "pr");
+  expect((await review()).findings).toMatchObject([{ line: 26 }, { line: 28 }]);
+});
+
+test("a fault that is retold stays one finding, and its copy in new code is another", async () => {
+  const body =
+    "Callers that pass nothing here will crash, because this reads some member without checking whether there exists any value.";
+  const { repo, model, review } = await startReview(BASE, CHANGE, { reviewer: raising({ ...FAULT, body }) });
+  await review();
+  model.script.reviewer = () =>
+    report(claim("a.js", "value.x", { title: "Null", body: "Throws." }), { ...FAULT, path: "d.js", body });
+  repo.git("checkout", "main");
+  repo.commit({ "e.js": "alpha(null);\n" });
+  repo.git("rebase", "main", "pr");
+  repo.commit({ "d.js": fn("delta", "return value.x;") });
+  for (const _ of ["read again", "reused"])
+    expect((await review()).findings).toMatchObject([{ title: FAULT.title }, { path: "d.js" }]);
+});
+
+test("a rejection answers neither another claim about the line, nor for another verifier", async () => {
+  const script = { reviewer: raising(FAULT), verifier: () => verdict("rejected") };
+  const { repo, model, review } = await startReview(BASE, CHANGE, script);
+  await review();
+  model.script.verifier = () => verdict("confirmed");
+  expect((await review("--model", "compatible/other")).exitCode).toBe(1);
+
+  model.script.reviewer = raising({ ...FAULT, body: "A real fault." });
+  repo.write({ ".git/lens.yml": "review: { lenses: [{ name: nulls, prompt: Find nulls. }] }" });
+  expect((await review("--config", ".git/lens.yml")).exitCode).toBe(1);
+});
+
+test("a warning on an unchanged file is judged again when its cause is edited", async () => {
+  const reviewer = () => report(claim("c.js", "export const limit = 1;", { severity: "warning" }));
+  const { repo, model, review } = await startReview(BASE, CHANGE, { reviewer });
+  expect((await review()).findings).toHaveLength(1);
+  Object.assign(model.script, { reviewer: () => report(), verifier: () => verdict("rejected") });
+  repo.commit({ "b.js": fn("bravo", "return 1;") });
+  expect((await review()).findings).toEqual([]);
+});

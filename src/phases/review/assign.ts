@@ -26,10 +26,13 @@ export interface Seat {
 }
 
 export function pieceKey({ pointers, instructions }: Desk, piece: Piece): string {
-  return `${piece.code}-${digest([pointers.surroundings(piece), instructions.get(piece.file.path)]).slice(0, 8)}`;
+  const { path } = piece.file;
+  const surroundings = digest([pointers.surroundings(piece), instructions.get(path)]);
+  return [piece.code, surroundings.slice(0, 8), digest(path).slice(0, 6)].join("-");
 }
 
 const codeOf = (key: string) => key.split("-")[0] ?? "";
+const fileOf = (key: string) => key.split("-")[2];
 
 export function assignSeats(desk: Desk): Promise<Seat[]> {
   const keys = new Map(desk.pieces.map((piece) => [piece, pieceKey(desk, piece)]));
@@ -40,6 +43,7 @@ async function assign(desk: Desk, keys: Map<Piece, string>, model: Model, index:
   const key = digest([index, model.name, REVIEWER, desk.config.review.lenses]);
   const unanswered = new Set(keys.values());
   const present = new Set(desk.pieces.map(({ code }) => code));
+  const files = new Set([...unanswered].map(fileOf));
   const seat = {
     index,
     model,
@@ -52,7 +56,9 @@ async function assign(desk: Desk, keys: Map<Piece, string>, model: Model, index:
   for (const note of desk.notes.toReversed()) {
     if (note.kind !== "reading" || note.seat !== key) continue;
     const same = note.pieces.filter((piece) => unanswered.has(piece));
-    const pieces = same.length > 0 && (await stillHold(note.looks, desk.tools)) ? same : [];
+    // What it read may rest on a file that has since left the change, and no other reading would notice.
+    const isWhole = note.pieces.every((piece) => files.has(fileOf(piece)));
+    const pieces = same.length > 0 && isWhole && (await stillHold(note.looks, desk.tools)) ? same : [];
     const answered = new Set(pieces.map(codeOf));
     // The newest reading of a piece speaks for it.
     const first = new Set(note.pieces.map(codeOf).filter((code) => present.has(code) && !seat.familiar.has(code)));

@@ -3,6 +3,7 @@ import { addTo } from "../../core/collections.ts";
 import { isTest } from "../../core/paths.ts";
 import { clipCode, digest } from "../../core/text.ts";
 import { grepNames, type Hit, mayDefine } from "../../repo/mentions.ts";
+import { maskLines } from "../../repo/secrets.ts";
 import type { Tree } from "../../repo/tree.ts";
 import type { Piece } from "./pieces.ts";
 
@@ -49,7 +50,7 @@ export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointer
   for (let start = 0; start < names.length; start += NAMES_PER_SEARCH) {
     const batch = new Set(names.slice(start, start + NAMES_PER_SEARCH));
     // Pointers only save a reviewer some turns, so a search that is too slow must not fail the review.
-    for (const hit of await grepNames(head, [...batch]).catch(() => [])) {
+    for (const hit of await maskLines(await grepNames(head, [...batch]).catch(() => []))) {
       for (const name of IMPORT.test(hit.text) ? [] : wordsIn(hit.text)) {
         if (!batch.has(name)) continue;
         if (defined.has(name) && !isAdded(hit)) addTo(uses, name, hit);
@@ -67,12 +68,10 @@ export async function findPointers(pieces: Piece[], head: Tree): Promise<Pointer
   for (const [name, hits] of definitions) if (hits.length > MAX_DEFINITIONS) definitions.delete(name);
 
   const found = { uses, definitions };
-  // A changed line is reviewed as a piece of its own, so it does not unsettle the pieces that call it.
-  const settled = (piece: Piece) => hitsFor(found, piece).flatMap(({ hits }) => hits.filter((hit) => !isAdded(hit)));
+  const met = (piece: Piece) => hitsFor(found, piece).flatMap(({ hits }) => hits.map(({ path, text }) => path + text));
   return {
     ...found,
-    surroundings: (piece) =>
-      digest([piece.around.map(({ text }) => text), settled(piece).map(({ path, text }) => path + text)]).slice(0, 12),
+    surroundings: (piece) => digest([piece.around.map(({ text }) => text), met(piece)]).slice(0, 12),
   };
 }
 

@@ -96,7 +96,9 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
 
 async function consult(desk: Desk, ruleFindings: Promise<Finding[]>, accepted: Set<string>): Promise<Opinion> {
   const seats = await assignSeats(desk);
-  const sent = new Set(seats.flatMap(({ packets }) => packets.flat().map(({ file }) => file.path)));
+  const sent = new Set(
+    seats.flatMap(({ packets, tooWide }) => [...packets.flat(), ...tooWide]).map(({ file }) => file.path),
+  );
   const reused = new Set(desk.pieces.map(({ file }) => file.path).filter((path) => !sent.has(path)));
   desk.log(
     `review: ${count(sent.size, "file")} to read${reused.size > 0 ? `, ${reused.size} reused` : ""}, ${desk.tier} risk, ${count(seats.length, "reviewer")}`,
@@ -112,13 +114,16 @@ async function consult(desk: Desk, ruleFindings: Promise<Finding[]>, accepted: S
   const merged = mergeDuplicates([...byOthers, ...raised]);
   const open = merged.filter(({ finding }) => !accepted.has(finding.id));
   const rulings = await verifyAll(desk, open);
+  // A rule's finding may have come back from behind a model's.
+  const findings = rulings.findings.filter(({ id }) => !accepted.has(id));
+  const baselined = merged.length - open.length + rulings.findings.length - findings.length;
   return {
     reviewers: seats.map(({ index, model }) => ({
       model: model.name,
       lens: [...new Set(lensesFor(index, desk.pieces, desk.config).map(({ name }) => name))].join(", "),
     })),
-    findings: rulings.findings,
-    dropped: { rejected: rulings.rejected, unanchored, baselined: merged.length - open.length },
+    findings,
+    dropped: { rejected: rulings.rejected, unanchored, baselined },
     // What went unread this time may have been read before, and those notes still hold its findings.
     notes: [...(unread.size > 0 ? desk.notes : []), ...notes, ...rulings.notes],
     unread,

@@ -3,6 +3,8 @@ import { type Finding, isAtLeast, worstFirst } from "../../core/finding.ts";
 import type { Ruling } from "../../core/note.ts";
 import { clip, digest, oneLine } from "../../core/text.ts";
 import { converse } from "../../models/loop.ts";
+import type { Model } from "../../models/model.ts";
+import { mask } from "../../repo/secrets.ts";
 import { brief } from "./brief.ts";
 import type { Desk } from "./desk.ts";
 import type { Raised } from "./duplicates.ts";
@@ -40,7 +42,8 @@ export async function verifyAll(desk: Desk, raised: Raised[]): Promise<Rulings> 
     const failed = onModelError((message) => void errors.push(`A finding was not verified: ${message}`));
     const ruling = due.has(each) ? await rule(desk, each, couldBlock(each.finding)).catch(failed) : undefined;
     // A fix that was written for a wrong account is not offered.
-    return { finding: { ...each.finding, ...(ruling?.wording && { ...ruling.wording, suggestion: null }) }, ruling };
+    const wording = ruling?.wording && { ...ruling.wording, suggestion: null };
+    return { finding: { ...each.finding, ...wording }, fallback: each.fallback, ruling };
   });
 
   const serious = judged.filter(({ ruling }) => ruling && ruling.verdict !== "rejected" && ruling.severity !== "note");
@@ -55,13 +58,15 @@ export async function verifyAll(desk: Desk, raised: Raised[]): Promise<Rulings> 
     }),
   );
 
-  const kept = judged.filter(({ ruling }) => ruling?.verdict !== "rejected");
   return {
-    findings: kept.map(({ finding, ruling }) =>
-      ruling ? { ...finding, ...ruling.proof, severity: ruling.severity, standing: standingOf(ruling) } : finding,
-    ),
+    findings: judged.flatMap(({ finding, fallback, ruling }) => {
+      if (!ruling) return fallback ?? finding;
+      const standing = standingOf(ruling);
+      if (fallback && (standing === "unverified" || !isAtLeast(ruling.severity, fallback.severity))) return fallback;
+      return ruling.verdict === "rejected" ? [] : { ...finding, ...ruling.proof, severity: ruling.severity, standing };
+    }),
     notes: judged.flatMap(({ ruling }) => ruling ?? []),
-    rejected: judged.length - kept.length,
+    rejected: judged.filter(({ ruling }) => ruling?.verdict === "rejected").length,
     errors,
   };
 }
@@ -71,11 +76,12 @@ function standingOf({ verdict, proof }: Ruling): Finding["standing"] {
 }
 
 async function rule(desk: Desk, { finding, families, fresh }: Raised, couldBlock: boolean): Promise<Ruling> {
-  // A blocker's fix may lie anywhere in the change, so any edit has it judged again.
-  const judgedOn = desk.pieces.filter(({ file }) => couldBlock || file.path === finding.path);
+  // The fix for a blocker, or for a fault outside the diff, may lie anywhere, so any edit has it judged again.
+  const judgedOn = desk.pieces.filter(({ file }) => couldBlock || !finding.inline || file.path === finding.path);
+  const model = desk.models().pick("verifier", desk.tier, families);
   const key = digest([
-    finding.id,
-    finding.severity,
+    [finding.id, finding.severity, finding.title, finding.body],
+    model.name,
     VERIFIER,
     judgedOn.map(({ code, around }) => [code, around.map(({ text }) => text)]),
   ]);
@@ -86,9 +92,7 @@ async function rule(desk: Desk, { finding, families, fresh }: Raised, couldBlock
   const ruling: Ruling = {
     kind: "ruling",
     key,
-    ...(isAgreed
-      ? { looks: [], verdict: "confirmed", severity: finding.severity }
-      : await ask(desk, finding, families)),
+    ...(isAgreed ? { looks: [], verdict: "confirmed", severity: finding.severity } : await ask(desk, finding, model)),
   };
   await desk.keep?.(ruling);
   return ruling;
@@ -97,9 +101,8 @@ async function rule(desk: Desk, { finding, families, fresh }: Raised, couldBlock
 async function ask(
   desk: Desk,
   finding: Finding,
-  families: string[],
+  model: Model,
 ): Promise<Pick<Ruling, "looks" | "verdict" | "severity" | "wording">> {
-  const model = desk.models().pick("verifier", desk.tier, families);
   const { tools, looks } = watchTools(desk.tools);
   const { result } = await converse({
     model,
@@ -113,7 +116,10 @@ async function ask(
   // A verifier may lower the severity. Raising it would make one model's word enough to block.
   const severity = result.severity && isAtLeast(finding.severity, result.severity) ? result.severity : finding.severity;
   const wording = result.body
-    ? { title: clip(oneLine(result.title || finding.title), 200), body: clip(result.body, 2000) }
+    ? {
+        title: clip(oneLine(await mask(result.title || finding.title)), 200),
+        body: clip(await mask(result.body), 2000),
+      }
     : undefined;
   return { looks, verdict: result.verdict, severity, wording };
 }
