@@ -241,3 +241,16 @@ test("a git directory that cannot be written stops the models with a remedy, and
   expect(await review()).toMatchObject({ exitCode: 2, asked: [], stderr: expect.stringContaining("Make it writable") });
   expect((await review("--no-models")).exitCode).toBe(0);
 });
+
+test("two reviewers' different faults on one line are two findings, and neither confirms the other", async () => {
+  const bodies = {
+    "llama-3":
+      "When the basket holds nothing, its length becomes zero, so every customer sees infinity printed beside their average price today.",
+    "qwen-3":
+      "Refund amounts arrive negative from upstream ledgers, which rounding pushes away toward larger magnitudes, overpaying merchants during settlement batches.",
+  };
+  const reviewer = ({ body }) => report(claim("a.js", "divide(0);", { body: bodies[body.model] }));
+  const { review } = await startReview({}, { "a.js": "divide(0);\n" }, { reviewer });
+  const { findings, asked } = await review("--tier", "medium", "--model", "compatible/llama-3,compatible/qwen-3");
+  expect([findings.length, asked.filter(({ role }) => role === "verifier").length]).toEqual([2, 2]);
+});

@@ -56,16 +56,21 @@ export function isRetold(before: Finding, now: Finding): boolean {
 }
 
 const overlap = (a: Finding, b: Finding) => a.line <= b.endLine && b.line <= a.endLine;
-const isAlike = (a: Finding, b: Finding) => a.category === b.category || likeness(a, b).share > 0.2;
 /** One reviewer that reports two faults means two. */
 const isOneVoice = (a: Raised, b: Raised) => a.seats.some((seat) => b.seats.includes(seat));
+
+/** Two faults of one kind can share a line, so the words decide wherever there are enough of them. */
+function isAlike(a: Finding, b: Finding): boolean {
+  const isTerse = Math.min(wordsOf(a).size, wordsOf(b).size) < 15;
+  return (isTerse && a.category === b.category) || likeness(a, b).share > 0.25;
+}
 
 function isSameOnSameLines(a: Raised, b: Raised): boolean {
   const [first, second] = [a.finding, b.finding];
   if (!overlap(first, second)) return false;
   if (a.seats.length + b.seats.length === 0) return first.category === second.category;
   if (isOneVoice(a, b)) return likeness(first, second).share > 0.7;
-  return isAlike(first, second) || (a.seats.length === 0 && second.category === "security");
+  return isAlike(first, second) || (a.seats.length === 0 && [first.category, "security"].includes(second.category));
 }
 
 function isSameElsewhere(a: Raised, b: Raised): boolean {
