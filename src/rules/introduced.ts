@@ -17,13 +17,12 @@ const placeOf = ({ at }: Hit) =>
 const addedLines = remembered((file: ChangedFile) => new Map(linesOf(file, "+").map(({ line, text }) => [line, text])));
 
 /**
- * The faults of a file that the base did not have. Comparing faults, and not lines, finds the one that removing a
+ * Those of a file's faults that the base did not have. Comparing faults, and not lines, finds the one that removing a
  * check exposes, and stays quiet about one that was only moved, reformatted or edited.
  */
-export async function introduced(rule: Rule, file: ChangedFile, change: Change): Promise<Report[]> {
+export async function introduced(hits: Hit[], rule: Rule, file: ChangedFile, change: Change): Promise<Report[]> {
   const find = (parsed: CodeFile | undefined) => (parsed && rule.inCode?.(parsed, change.config)) ?? [];
-  const hits = find(await change.code(file.path));
-  if (hits.length === 0) return [];
+
   const inBase = async ({ path }: ChangedFile) => find(await change.oldCode(path));
   const added = addedLines(file);
   const donors = new Set(hits.map(({ at }) => change.removedFrom(added.get(at.line) ?? "\n\0")));

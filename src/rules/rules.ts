@@ -77,8 +77,11 @@ export async function runRules({
   };
 
   for (const file of readable.filter(editsCode)) {
-    for (const [id, rule] of rules) {
-      if (rule.inCode && applies(id, rule, file.path)) keep(id, rule, await introduced(rule, file, change));
+    const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
+    const code = wanted.length > 0 ? await change.code(file.path) : undefined;
+    for (const [id, rule] of wanted) {
+      const hits = code && rule.inCode?.(code, config.rules);
+      if (hits?.length) keep(id, rule, await introduced(hits, rule, file, change));
     }
   }
   for (const [id, rule] of rules) {

@@ -79,7 +79,7 @@ function reportOn({ path, hunks }: ChangedFile, names: string[], message: string
   const changed = hunks.flatMap(({ lines }) => lines).filter(({ sign }) => sign !== " ");
   return {
     path,
-    line: changed.find(({ text }) => text.includes(names[0] ?? ""))?.line ?? 1,
+    line: changed.findLast(({ text }) => text.includes(names[0] ?? ""))?.line ?? 1,
     code: names.join(),
     message,
   };

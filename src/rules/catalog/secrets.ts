@@ -1,4 +1,4 @@
-import { type ChangedFile, linesOf } from "../../core/diff.ts";
+import { type DiffLine, linesOf } from "../../core/diff.ts";
 import { isProse } from "../../core/paths.ts";
 import { findSecrets } from "../../repo/secrets.ts";
 import { isProductCode } from "../change.ts";
@@ -59,32 +59,34 @@ function namedSecret(text: string, path: string): string | undefined {
   })?.[2];
 }
 
-async function secretsIn(file: ChangedFile, removed: string): Promise<Report[]> {
-  const { path } = file;
-  const added = linesOf(file, "+");
+/** `isShown` marks tests and docs, which often hold made-up tokens of the right shape, and keys made for them. */
+type AddedLine = DiffLine & { path: string; isShown: boolean };
+
+/** One scan for the whole change, since each has a fixed cost. */
+async function knownSecrets(added: AddedLine[]): Promise<Report[]> {
   const text = added.map((line) => line.text).join("\n");
   const lineAt = lineFinder(text);
-  // Tests and docs often hold made-up tokens of the right shape, and keys made for them.
-  const isShown = !isProductCode(path) || isProse(path);
-  const known = (await findSecrets(text))
-    .filter(({ kind }) => !DOUBTFUL_KINDS.includes(kind) && !(isShown && kind === "privatekey"))
-    .filter(({ start, end }) => !/([Xx])\1{5}|EXAMPLE/.test(text.slice(start, end)))
-    .map(
-      ({ kind, start, end }): Report => ({
-        path,
-        line: added[lineAt(start) - 1]?.line ?? 1,
-        code: text.slice(start, end),
-        message: `This has the form of a secret (${kind}).`,
-        severity: isShown ? "warning" : undefined,
-      }),
-    );
-  const named = (!isShown && !THROWAWAY.test(path) ? added : []).flatMap(({ text, line }): Report[] => {
-    const code = namedSecret(text, path);
-    return code
-      ? [{ path, line, code, message: "This is named like a secret and looks like a real one.", doubtful: true }]
-      : [];
+  return (await findSecrets(text)).flatMap(({ kind, start, end }) => {
+    const { path, line, isShown } = added[lineAt(start) - 1] as AddedLine;
+    const code = text.slice(start, end);
+    if (DOUBTFUL_KINDS.includes(kind) || (isShown && kind === "privatekey") || /([Xx])\1{5}|EXAMPLE/.test(code))
+      return [];
+    return {
+      path,
+      line,
+      code,
+      message: `This has the form of a secret (${kind}).`,
+      severity: isShown ? "warning" : undefined,
+    };
   });
-  return [...known, ...named].filter(({ code }) => !removed.includes(code));
+}
+
+function namedSecrets(added: AddedLine[]): Report[] {
+  return added.flatMap(({ path, line, text, isShown }) => {
+    const code = isShown ? undefined : namedSecret(text, path);
+    const message = "This is named like a secret and looks like a real one.";
+    return code && !THROWAWAY.test(path) ? { path, line, code, message, doubtful: true } : [];
+  });
 }
 
 export const hardcodedSecret: Rule = {
@@ -97,6 +99,10 @@ export const hardcodedSecret: Rule = {
   everywhere: true,
   async inChange({ files }) {
     const removed = files.flatMap((file) => linesOf(file, "-").map(({ text }) => text)).join("\n");
-    return (await Promise.all(files.map((file) => secretsIn(file, removed)))).flat();
+    const added = files.flatMap((file) => {
+      const isShown = !isProductCode(file.path) || isProse(file.path);
+      return linesOf(file, "+").map((line) => ({ ...line, path: file.path, isShown }));
+    });
+    return [...(await knownSecrets(added)), ...namedSecrets(added)].filter(({ code }) => !removed.includes(code));
   },
 };

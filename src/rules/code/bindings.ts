@@ -69,7 +69,7 @@ export function isOwnField(node: Code): boolean {
 /** Go declares fields and methods outside their type, so the file's top level holds them, under a leading dot. */
 const fieldName = (name: string, { language }: CodeFile) => (language === "go" ? `.${name}` : name);
 
-const scopeOf = (node: Code) => node.enclosing("function", "class") ?? node.file.root;
+const scopeOf = (node: Code) => node.scope ?? node.file.root;
 
 class Scopes {
   readonly names = new Map<Code, Map<string, Binding[]>>();

@@ -35,6 +35,8 @@ const NONE: Code[] = [];
 export class Code {
   kind: Kind = "other";
   parent: Code | undefined;
+  /** The nearest function or class around it. */
+  scope: Code | undefined;
   children = NONE;
   name = "";
   subject: Code | undefined;
@@ -90,11 +92,16 @@ export class Code {
 
   /** The nodes of these kinds in it, itself included. */
   all(...kinds: Kind[]): Code[] {
-    return kinds.flatMap((kind) => {
+    const found: Code[] = [];
+    for (const kind of kinds) {
       const nodes = this.file.all(kind);
-      const from = (offset: number) => countBefore(nodes, (node) => node.start < offset);
-      return nodes.slice(from(this.start), from(this.end)).filter((node) => node.end <= this.end);
-    });
+      for (let at = countBefore(nodes, ({ start }) => start < this.start); at < nodes.length; at++) {
+        const node = nodes[at] as Code;
+        if (node.start >= this.end) break;
+        if (node.end <= this.end) found.push(node);
+      }
+    }
+    return found;
   }
 
   /** The child in that field or of that type. */
@@ -159,8 +166,11 @@ export function remembered<Key extends object, Value>(compute: (key: Key) => Val
       known = new Map();
       byOwner.set(owner, known);
     }
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as Value;
+    const value = known.get(key);
+    if (value !== undefined || known.has(key)) return value as Value;
+    const computed = compute(key);
+    known.set(key, computed);
+    return computed;
   };
 }
 

@@ -17,7 +17,7 @@ export interface Definition {
 export function definitionsIn(file: CodeFile | undefined): Map<string, Definition> {
   const definitions = new Map<string, Definition>();
   for (const at of file?.root.all("function", "class", "assign") ?? []) {
-    const outer = at.enclosing("function", "class");
+    const outer = at.scope;
     const name = at.kind === "assign" ? at.subject?.name : at.name;
     const isField =
       at.kind === "assign" &&

@@ -52,9 +52,11 @@ function originOf(node: Code, hops: number, byType: boolean): string | undefined
  * The dotted paths that an expression goes by, with no brackets: as it is written, through imports and assignments,
  * and through declared types. After `const { exec: run } = require("child_process")`, `run()` is `child_process.exec`.
  */
-export const pathsOf = remembered((node: Code) => [
-  ...new Set([pathOf(node, 0, false), pathOf(node, MAX_HOPS, false), pathOf(node, MAX_HOPS, true)]),
-]);
+export const pathsOf = remembered((node: Code) => {
+  const written = pathOf(node, 0, false);
+  const [byValue, byType] = [pathOf(node, MAX_HOPS, false), pathOf(node, MAX_HOPS, true)];
+  return byValue === written && byType === written ? [written] : [...new Set([written, byValue, byType])];
+});
 
 export function is(node: Code | undefined, pattern: RegExp): boolean {
   return node !== undefined && pathsOf(node).some((path) => pattern.test(path));

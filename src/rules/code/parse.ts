@@ -170,7 +170,9 @@ function attachDecorators(parent: Code): void {
   if (pending.length > 0) parent.decorators = pending;
 }
 
-function index(node: Code): void {
+function index(node: Code, scope?: Code): void {
+  node.scope = scope;
   append(node.file.byKind, node.kind, node);
-  for (const child of node.children) index(child);
+  const inner = node.kind === "function" || node.kind === "class" ? node : scope;
+  for (const child of node.children) index(child, inner);
 }

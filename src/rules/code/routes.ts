@@ -166,7 +166,7 @@ const firstPrivate = remembered(
 /** Django's views and Rails's actions, which are routed in another file. */
 function conventional(handler: Code): Route | undefined {
   const { file, name } = handler;
-  const owner = handler.enclosing("class", "function");
+  const owner = handler.scope;
   const route = (method: string, path: string) => ({
     at: handler,
     method,

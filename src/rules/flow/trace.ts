@@ -233,7 +233,7 @@ const constrainedFields = remembered((file: CodeFile) => {
   const fields = new Set<string | undefined>();
   const isShort = ({ start, end }: Code) => end - start < 300;
   for (const node of file.root.all("pair", "assign", "parameter").filter(isShort)) {
-    const isField = node.enclosing("function", "class")?.kind !== "function" && file.language !== "javascript";
+    const isField = node.scope?.kind !== "function" && file.language !== "javascript";
     const type = node.declaredType || node.parent?.child("type")?.text || "";
     const isTyped = isField && isInertType(file, type);
     if (isTyped || ((isField || node.kind === "pair") && CONSTRAINED.test(node.text)))
