@@ -1,25 +1,24 @@
 import { phaseCap } from "../core/cost.ts";
 import { ModelError, UserError } from "../core/errors.ts";
+import { isConfirmed } from "../core/finding.ts";
 import { type BuildInputs, firstJob } from "../core/job.ts";
 import type { BuildRecord, ReviewRecord } from "../core/record.ts";
 import { count, listSome, shortId } from "../core/text.ts";
 import { changedPaths, findCommit, mergeBase, resolveCommit, snapshotWorkingTree } from "../repo/commits.ts";
 import { git, type Repo, tryGit } from "../repo/git.ts";
+import { describeProject, requireChecks } from "../repo/project.ts";
 import { requireSandbox } from "../repo/sandbox/choose.ts";
+import { commitFiles } from "../repo/tree.ts";
 import { fixesText, printable } from "../report/terminal.ts";
 import { describeSpend } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
-import { type Local, log, openLocal } from "./local.ts";
+import { contextOptions, currentBranch, type Local, log, openLocal, type WorkFlags } from "./local.ts";
 import { performAlone } from "./perform.ts";
 import { review } from "./review.ts";
 import { loadRecord, saveRecord } from "./store.ts";
 
-interface Flags {
+interface Flags extends WorkFlags {
   base?: string;
-  model?: string[];
-  config?: string;
-  sandbox: boolean;
-  approveSetup?: boolean;
 }
 
 /** Builds in a worktree of its own, and touches the user's only to fast-forward it at the end. */
@@ -31,11 +30,13 @@ export async function fix(flags: Flags): Promise<number> {
   const base = await mergeBase(repo, baseTip, head);
   if (base === head)
     throw new UserError(`${branch} has no commits beyond its base. Commit your work, or name the base with --base.`);
+  // Before the review is paid for, since no fix could be kept without these.
+  requireChecks(await describeProject(commitFiles(repo, base), config));
   if (flags.sandbox) await requireSandbox();
 
   const reviewed = await reviewOf(local, { base, head }, flags);
   if (!reviewed) throw new ModelError("The review is incomplete, so nothing was fixed.");
-  const findings = reviewed.findings.filter(({ standing }) => standing !== "unverified");
+  const findings = reviewed.findings.filter(isConfirmed);
   const unverified = reviewed.findings.length - findings.length;
   if (unverified > 0) log(`Leaving out ${count(unverified, "unverified finding")}.`);
   if (findings.length === 0) {
@@ -51,16 +52,7 @@ export async function fix(flags: Flags): Promise<number> {
 
   const task = { title: `Fix what the review of ${branch} found`, body: "" };
   const inputs: BuildInputs = { phase: "build", base, head, task, failures: [], findings, onlyIfGreen: true };
-  const cap = phaseCap(config, "build");
-  const options = {
-    repo,
-    config,
-    cap,
-    sandbox: flags.sandbox,
-    setupApproved: flags.approveSetup,
-    chosen: flags.model,
-    log,
-  };
+  const options = contextOptions(local, flags, phaseCap(config, "build"));
   const record = await performAlone(firstJob("local", inputs, config), options);
   await saveRecord(local, record);
   console.log(fixesText(record));
@@ -68,10 +60,6 @@ export async function fix(flags: Flags): Promise<number> {
   if (record.error) throw new ModelError(record.error);
   if (record.head !== head && !(await deliver(repo, branch, record))) return EXIT.incomplete;
   return record.fixes.some(({ dropped }) => dropped) ? EXIT.blocked : EXIT.passed;
-}
-
-async function currentBranch(repo: Repo): Promise<string> {
-  return (await git(repo, ["branch", "--show-current"])).trim();
 }
 
 /** A review of another commit may point at code that has since changed, so only this head's counts. */

@@ -7,17 +7,14 @@ import { runPhase } from "../phases/run.ts";
 import { mergeBase, resolveCommit } from "../repo/commits.ts";
 import { gateText } from "../report/terminal.ts";
 import { EXIT } from "./exit.ts";
-import { log, openLocal } from "./local.ts";
-import { loadRecord, saveRecord } from "./store.ts";
+import { contextOptions, openLocal, type WorkFlags } from "./local.ts";
+import { loadBuildOf, loadRecord, saveRecord } from "./store.ts";
 
-interface Flags {
+interface Flags extends WorkFlags {
   base?: string;
   head: string;
   check?: boolean;
   pr?: string;
-  config?: string;
-  sandbox: boolean;
-  approveSetup?: boolean;
   format: "text" | "json";
 }
 
@@ -46,26 +43,22 @@ async function localVerdict(flags: Flags): Promise<Verdict> {
   const change = { head, baseTip, mergeBase: await mergeBase(repo, baseTip, head) };
 
   for (const base of flags.check ? new Set([change.mergeBase, baseTip]) : []) {
-    const context = createContext({
-      repo,
-      config,
-      cap: FREE,
-      sandbox: flags.sandbox,
-      setupApproved: flags.approveSetup,
-      log,
-    });
+    const context = createContext(contextOptions(local, flags, FREE));
     await saveRecord(local, await runPhase(firstJob("local", { phase: "check", base, head }, config), context));
   }
-  const [check, retest, review] = await Promise.all([
+  const [check, retest, review, build] = await Promise.all([
     loadRecord(local, { phase: "check", base: change.mergeBase, head }),
     loadRecord(local, { phase: "check", base: baseTip, head }),
     loadRecord(local, { phase: "review", base: change.mergeBase, head }),
+    loadBuildOf(local, head),
   ]);
+  const unfinished = build?.stuck ?? undefined;
   const same = (["base", "head", "config"] as const).flatMap((name) => (flags[name] ? `--${name} ${flags[name]}` : []));
   const missing = [
     !(check && retest) && "Add --check to run and record the checks.",
     !review && `Run "pullproof review ${same.join(" ")}" to record a review.`,
+    unfinished && `The builder left this unfinished. Repeat its run, or commit the rest yourself. ${unfinished}`,
   ];
   const holds = missing.flatMap((text): Reason[] => (text ? [{ state: "wait", text }] : []));
-  return { gate: judge({ config, change, commands: [] }, { check, retest, review }), holds };
+  return { gate: judge({ config, change, commands: [] }, { check, retest, review, unfinished }), holds };
 }

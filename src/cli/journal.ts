@@ -52,6 +52,15 @@ export function saveJournal({ folder, ...journal }: Journal): void {
   writeWhole(path.join(folder, "run.json"), JSON.stringify(journal));
 }
 
+/** Work that ends in an error has failed, which differs from being killed. */
+export function closeOnFault<Result>(journal: Journal, work: Promise<Result>): Promise<Result> {
+  return work.catch((error) => {
+    for (const entry of journal.entries) if (entry.outcome === "running") entry.outcome = "failed";
+    saveJournal({ ...journal, outcome: "incomplete" });
+    throw error;
+  });
+}
+
 export function transcriptFile({ folder }: Journal): string {
   return path.join(folder, "transcript.txt");
 }

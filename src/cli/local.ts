@@ -1,11 +1,13 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import type { Config } from "../core/config.ts";
+import type { Cost } from "../core/cost.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { defaultConfig, parseConfig } from "../core/parse-config.ts";
+import type { ContextOptions } from "../phases/context.ts";
 import { findCommit, openRepo, resolveCommit } from "../repo/commits.ts";
 import { committedText, findConfigFile } from "../repo/config-file.ts";
-import type { Repo } from "../repo/git.ts";
+import { gitLine, type Repo } from "../repo/git.ts";
 import { printable } from "../report/terminal.ts";
 
 const USUAL_BASES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
@@ -59,4 +61,22 @@ async function baseConfig(repo: Repo, baseTip: string): Promise<Config> {
     );
   }
   return committed ? parseConfig(committed.text, committed.path) : defaultConfig;
+}
+
+/** The flags of the commands that run the project's code. */
+export interface WorkFlags {
+  model?: string[];
+  config?: string;
+  sandbox: boolean;
+  approveSetup?: boolean;
+}
+
+export function contextOptions({ repo, config }: Local, flags: WorkFlags, cap: Cost): ContextOptions {
+  const { sandbox, approveSetup, model } = flags;
+  return { repo, config, cap, sandbox, setupApproved: approveSetup, chosen: model, installed: repo, log };
+}
+
+/** Empty if HEAD is on none. */
+export function currentBranch(repo: Repo): Promise<string> {
+  return gitLine(repo, ["branch", "--show-current"]);
 }

@@ -9,6 +9,7 @@ import { runPhase } from "../phases/run.ts";
 import { printable } from "../report/terminal.ts";
 import { describeCost } from "../report/words.ts";
 import {
+  closeOnFault,
   type Entry,
   type Journal,
   listJournals,
@@ -71,7 +72,7 @@ export async function performAlone<I extends ReviewInputs | BuildInputs>(job: Jo
   const kind = job.phase === "review" ? "review" : "fix";
   const title = `${shortId(job.base)}..${shortId(job.head)}`;
   const journal = await startJournal(options.repo, { kind, order: job.key, title });
-  const record = await perform(journal, job, options);
+  const record = await closeOnFault(journal, perform(journal, job, options));
   const { status }: PhaseRecord = record;
   journal.outcome = status !== "complete" ? "incomplete" : passed(record) ? "passed" : "blocked";
   saveJournal(journal);

@@ -16,7 +16,8 @@ export async function readPlanFile(file: string): Promise<ReturnType<typeof pars
 /** Called first, so that a wrong path is found before anything is spent. */
 export async function requireFreePath(file: string): Promise<void> {
   if (existsSync(file)) throw new UserError(`${file} exists, and may hold your edits. Give --output another name.`);
-  await access(path.dirname(file), constants.W_OK).catch((error) => {
+  // The slash refuses a file in the folder's place.
+  await access(`${path.dirname(file)}/`, constants.W_OK).catch((error) => {
     throw new UserError(`The file given to --output cannot be written: ${messageOf(error)}`);
   });
 }

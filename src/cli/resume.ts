@@ -5,30 +5,48 @@ import { digest } from "../core/text.ts";
 import { findCommit, mergeBase } from "../repo/commits.ts";
 import { gitLine, type Repo } from "../repo/git.ts";
 import { removeLeftovers } from "../repo/leftovers.ts";
+import { isAncestor } from "../repo/merge.ts";
 import { mask } from "../repo/secrets.ts";
 import { describeCost } from "../report/words.ts";
 import { type Journal, listJournals, saveJournal, spentIn, startJournal, takenToday } from "./journal.ts";
-import { type Local, log } from "./local.ts";
+import { currentBranch, type Local, log } from "./local.ts";
 import { recordOf } from "./perform.ts";
 
 /** The unfinished run of this task from this commit, or else a new one. */
 export async function openRun(repo: Repo, task: Task, flags: { fresh?: boolean; feedback?: string }): Promise<Journal> {
   const order = digest([task.textHash, task.start, task.given]);
-  const last = (await listJournals(repo)).findLast((journal) => journal.order === order);
+  const [journals, title, branch] = await Promise.all([listJournals(repo), mask(task.title), currentBranch(repo)]);
+  const last = journals.findLast((journal) => journal.order === order);
+  // On the run's own branch HEAD is another commit, so the same command would pay for the task again.
+  const standingOn = journals.find(
+    (each) => each.branch === branch && each.title === title && each.outcome !== "passed",
+  );
+  if (standingOn && !last && !flags.fresh) await requireFreeBranch(repo, standingOn);
   if (last?.outcome === "interrupted") await removeLeftovers(repo, last.pid);
   const isNew = !last || flags.fresh || last.outcome === "passed";
   if (flags.feedback !== undefined) await addFeedback(isNew ? undefined : last, flags.feedback.trim());
-  if (isNew) return startJournal(repo, { kind: "run", order, title: await mask(task.title) });
+  if (isNew) return startJournal(repo, { kind: "run", order, title });
 
   if (last.outcome === "running")
     throw new UserError(`Process ${last.pid} is running this task. Wait for it, or start another run with --fresh.`);
-  if (last.branch && (await gitLine(repo, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${last.branch}`])))
-    throw new UserError(`This task's branch, ${last.branch}, is checked out. Switch away from it, or pass --fresh.`);
+  await requireFreeBranch(repo, last);
+  const head = last.branch && (await findCommit(repo, `refs/heads/${last.branch}`));
+  // An empty change would pass its checks and its review.
+  if (head && (await isAncestor(repo, head, task.start)))
+    throw new UserError(`${last.branch} no longer holds any of this task's work. Pass --fresh to start over.`);
   log(`Continuing this task's run, which has spent ${describeCost(spentIn(last.entries))}. --fresh starts over.`);
   if (last.outcome === "blocked" || last.outcome === "incomplete") last.retries++;
   const journal: Journal = { ...last, outcome: "running", pid: process.pid };
   saveJournal(journal);
   return journal;
+}
+
+/** Moving a branch that is checked out would leave its files behind, staged to undo the new commit. */
+export async function requireFreeBranch(repo: Repo, { branch }: Journal): Promise<void> {
+  if (branch && (await gitLine(repo, ["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`])))
+    throw new UserError(
+      `This task's branch, ${branch}, is checked out. Switch back and repeat the command, or pass --fresh to start over.`,
+    );
 }
 
 async function addFeedback(journal: Journal | undefined, comment: string): Promise<void> {

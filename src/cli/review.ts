@@ -19,7 +19,7 @@ import { toSarif } from "../report/sarif.ts";
 import { printable, reviewText } from "../report/terminal.ts";
 import { readSarifFiles } from "../rules/sarif.ts";
 import { EXIT } from "./exit.ts";
-import { type Local, log, openLocal } from "./local.ts";
+import { contextOptions, type Local, log, openLocal } from "./local.ts";
 import { openNotes } from "./notes.ts";
 import { performAlone } from "./perform.ts";
 import { saveRecord } from "./store.ts";
@@ -75,16 +75,7 @@ export async function review(given: Flags): Promise<number> {
     intent: pull?.intent ?? change.intent,
   };
   const cap = phaseCap(config, "review");
-  const options = {
-    repo,
-    config,
-    cap,
-    sandbox: flags.sandbox,
-    chosen: flags.model,
-    installed: repo,
-    keep: notebook?.keep,
-    log,
-  };
+  const options = { ...contextOptions(local, flags, cap), keep: notebook?.keep };
   if (flags.estimate) {
     const estimate = await estimateReview(inputs, createContext(options));
     console.log(flags.format === "json" ? JSON.stringify(estimate, null, 2) : estimateText(estimate));

@@ -12,20 +12,16 @@ import { criteriaReasons } from "../report/criteria.ts";
 import { gateText, printable, reasonsText, recordText } from "../report/terminal.ts";
 import { describeCost } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
-import { type Journal, saveJournal, spentIn } from "./journal.ts";
-import { type Local, log, openLocal } from "./local.ts";
+import { closeOnFault, type Journal, saveJournal, spentIn } from "./journal.ts";
+import { contextOptions, type Local, log, openLocal, type WorkFlags } from "./local.ts";
 import { openNotes } from "./notes.ts";
 import { perform } from "./perform.ts";
 import { readPlanFile, requireFreePath, writePlanFile } from "./plan-file.ts";
-import { openRun, readFacts } from "./resume.ts";
+import { openRun, readFacts, requireFreeBranch } from "./resume.ts";
 import { saveRecord } from "./store.ts";
 
-interface Flags {
+interface Flags extends WorkFlags {
   base: string;
-  model?: string[];
-  config?: string;
-  sandbox: boolean;
-  approveSetup?: boolean;
   planOnly?: boolean;
   output?: string;
   plan?: string;
@@ -59,7 +55,7 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
   const text = { title, body: body.join("\n").trim(), textHash: digest(request) };
   const task = { ...text, given: file?.plan, start, branch: slug(title), remote: false };
   const journal = await openRun(repo, task, flags);
-  const { decision, facts } = await drive({ ...local, flags, task, journal });
+  const { decision, facts } = await closeOnFault(journal, drive({ ...local, flags, task, journal }));
   const outcome = outcomeOf(decision, flags);
   saveJournal({ ...journal, outcome });
 
@@ -67,7 +63,7 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
   const plan = decision.plan?.plan;
   if (plan && outcome === "planned") {
     const written = await writePlanFile(repo, formatPlanFile(plan, request), task.branch, flags.output);
-    const command = ["pullproof run --plan", forShell(written), ...(flags.base === "HEAD" ? [] : ["--base", start])];
+    const command = ["pullproof", "run", "--plan", written, ...sameFlags(flags, start)].map(forShell);
     console.log(printable(`The plan is written. Edit it if you like, and build it with:\n  ${command.join(" ")}`));
   } else if (plan && outcome === "questions") {
     const remedy = 'Run the same command with --feedback "<your answers>".';
@@ -77,7 +73,10 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
     console.log(gate ? gateText(gate, holds) : reasonsText(holds));
     const builds = facts.attempts.flatMap(({ record }) => (record?.phase === "build" ? record : []));
     if (plan && gate) console.log(reasonsText(criteriaReasons(plan, builds, decision.check)));
-    if (outcome !== "passed") console.log("The same command tries again from here.");
+    if (outcome !== "passed")
+      console.log(
+        `The same command tries again from here${journal.branch ? ", with any commit that you add to the branch" : ""}.`,
+      );
   }
   console.log(`Spent ${describeCost(spentIn(journal.entries))}.`);
   console.log(journal.branch ? printable(`The work is on the branch ${journal.branch}`) : "No branch was made.");
@@ -92,14 +91,18 @@ async function drive(run: Run): Promise<{ decision: Decision; facts: Facts }> {
       (step) => !run.flags.planOnly || (step.kind === "run" && step.job.phase === "plan"),
     );
     if (steps.length === 0) return { decision, facts };
-    await Promise.all(steps.map((step) => apply(run, facts, step)));
+    const applied = steps.map((step) => apply(run, facts, step));
+    // A fault in one phase must not cut short another that is paid for.
+    await Promise.allSettled(applied);
+    await Promise.all(applied);
   }
 }
 
 async function apply(run: Run, { change }: Facts, step: Step): Promise<void> {
-  const { repo, config, flags, task, journal } = run;
+  const { repo, flags, task, journal } = run;
   if (step.kind === "commit") {
-    if (!change) journal.branch = await freeBranchName(repo, task.branch);
+    if (change) await requireFreeBranch(repo, journal);
+    else journal.branch = await freeBranchName(repo, task.branch);
     saveJournal(journal);
     await git(repo, ["update-ref", `refs/heads/${journal.branch}`, step.build.head, change?.head ?? ""]);
     log(`commit: ${shortId(step.build.head)} on ${journal.branch}`);
@@ -107,17 +110,7 @@ async function apply(run: Run, { change }: Facts, step: Step): Promise<void> {
     const { job, cap } = step;
     log(`${job.phase}: started`);
     const { notes, keep } = await openNotes(repo);
-    const options = {
-      repo,
-      config,
-      cap,
-      sandbox: flags.sandbox,
-      setupApproved: flags.approveSetup,
-      chosen: flags.model,
-      installed: repo,
-      keep,
-      log,
-    };
+    const options = { ...contextOptions(run, flags, cap), keep };
     const record = await perform(journal, job.phase === "review" ? { ...job, notes } : job, options);
     await saveRecord(run, record);
     log(recordText(record));
@@ -130,6 +123,16 @@ function outcomeOf({ plan: planned, gate, check, review }: Decision, { planOnly 
   if (gate?.state === "pass") return "passed";
   if (gate?.state === "wait") return "incomplete";
   return check?.status === "complete" && review?.status === "complete" ? "blocked" : "incomplete";
+}
+
+/** Those that the plan was made with, for the command that builds it. */
+function sameFlags({ base, config, model = [], sandbox }: Flags, start: string): string[] {
+  return [
+    ...(base === "HEAD" ? [] : ["--base", start]),
+    ...(config === undefined ? [] : ["--config", config]),
+    ...model.flatMap((name) => ["--model", name]),
+    ...(sandbox ? [] : ["--no-sandbox"]),
+  ];
 }
 
 function forShell(word: string): string {

@@ -64,3 +64,11 @@ export async function loadRecord<P extends Phase>(
 ): Promise<RecordOf<P> | undefined> {
   return (await readStored(await fileFor(local, address), recordSchema)) as RecordOf<P> | undefined;
 }
+
+/** The build that made `head`, under any config. */
+export async function loadBuildOf({ repo }: Local, head: string): Promise<RecordOf<"build"> | undefined> {
+  const folder = await storePath(repo, "records");
+  const name = (await namesIn(folder)).find((each) => new RegExp(`^build-(?!${head})\\w+-${head}-.*json$`).test(each));
+  const record = name === undefined ? undefined : await readStored(path.join(folder, name), recordSchema);
+  return record?.phase === "build" ? record : undefined;
+}

@@ -43,9 +43,7 @@ function judge(facts: Facts, change: Change, decision: Decision, planned: Planne
     ? settled && planned && followUp(facts, change, decision, planned)
     : pull && fixOnRequest(facts, pull, change, decision, settled);
 
-  decision.gate = gate({ ...facts, change }, decision);
-  // Half of a change can pass its checks and its review.
-  if (decision.gate.state === "pass" && leftUndone(facts, change)) decision.gate.state = "wait";
+  decision.gate = gate({ ...facts, change }, { ...decision, unfinished: leftUndone(facts, change) });
   if (decision.gate.state !== "pass" || !pull || !isFinished || decision.steps.length > 0) return;
   const refusal = whyNotMerged(facts, pull, change.head);
   if (refusal) hold(decision, refusal);

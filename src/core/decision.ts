@@ -5,7 +5,7 @@ import type { Evidence, Gate } from "./gate.ts";
 import type { Inputs, Job } from "./job.ts";
 import type { Plan } from "./plan.ts";
 import { type Progress, track } from "./progress.ts";
-import type { BuildRecord, PlanRecord, ReviewRecord } from "./record.ts";
+import type { BuildRecord, ReviewRecord } from "./record.ts";
 import type { Remark } from "./remark.ts";
 import { shortId } from "./text.ts";
 
@@ -30,7 +30,6 @@ export interface Decision extends Evidence {
   /** What stops the work, and the way out. */
   holds: Reason[];
   answers: Answer[];
-  plan?: PlanRecord;
   build?: BuildRecord;
   gate?: Gate;
 }

@@ -52,7 +52,7 @@ export function isAtLeast(severity: Severity, floor: Severity): boolean {
 }
 
 export function blocks({ severity, standing }: Pick<Finding, "severity" | "standing">, failOn: Severity): boolean {
-  return standing !== "unverified" && isAtLeast(severity, failOn);
+  return isConfirmed({ standing }) && isAtLeast(severity, failOn);
 }
 
 export function worstFirst(a: Finding, b: Finding): number {
@@ -62,4 +62,8 @@ export function worstFirst(a: Finding, b: Finding): number {
     a.path.localeCompare(b.path, "en") ||
     a.line - b.line
   );
+}
+
+export function isConfirmed({ standing }: Pick<Finding, "standing">): boolean {
+  return standing !== "unverified";
 }

@@ -2,14 +2,12 @@ import { build, buildsOf, concludedBuilds, deliverWaiting, unhandled } from "./b
 import type { Decision } from "./decision.ts";
 import { setupApproval } from "./evidence.ts";
 import type { Change, Errand, Facts, Pull } from "./facts.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, isConfirmed } from "./finding.ts";
 import type { BuildInputs } from "./job.ts";
 import type { Planned } from "./planning.ts";
 import { passed } from "./record.ts";
 import { idsOf, type Remark, remarksOf } from "./remark.ts";
 import { faultsOf, isReadiedSince, leftUndone, whyStopped } from "./repair.ts";
-
-const isConfirmed = ({ standing }: Finding) => standing !== "unverified";
 
 function asRequests(remarks: Remark[]): BuildInputs["requests"] {
   const requests = remarks.filter(({ text }) => text).map(({ by, path, line, text }) => ({ by, path, line, text }));

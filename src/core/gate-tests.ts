@@ -46,13 +46,3 @@ export function describeCheck(check: CheckRecord, where: string, remedy: string,
   ];
   return { state: "pass", text: `Tests passed ${where}${caveats.filter(Boolean).join("")}.`, children };
 }
-
-/** What a check's record adds to the danger list. */
-export function dangerIn(check: CheckRecord): string[] {
-  const { proof, settings } = check;
-  const isWanting = passed(check) && proof.state !== "proved" && proof.state !== "nothing to test";
-  return [
-    ...(settings.paths.length > 0 ? [`how the checks run: ${listSome(settings.paths, 3)}`] : []),
-    ...(isWanting ? [`changed behaviour with no test proof. ${proof.reason}`] : []),
-  ];
-}

@@ -1,10 +1,11 @@
 import { namesId } from "./command.ts";
+import { concernsIn } from "./concerns.ts";
 import type { Config } from "./config.ts";
 import { describeDismissal, type OpenReview } from "./dismissal.ts";
 import type { Change, Facts, Pull, Reason, Signal } from "./facts.ts";
-import { dangerIn, describeCheck } from "./gate-tests.ts";
+import { describeCheck } from "./gate-tests.ts";
 import { RETRY } from "./progress.ts";
-import { type CheckRecord, passed, type ReviewRecord } from "./record.ts";
+import { type CheckRecord, type PlanRecord, passed, type ReviewRecord } from "./record.ts";
 import { count, listSome, shortId } from "./text.ts";
 
 export interface Evidence {
@@ -13,6 +14,10 @@ export interface Evidence {
   /** The head, merged with the base's tip and tested. */
   retest?: CheckRecord;
   review?: OpenReview;
+  /** What the change was built from, if Pullproof built it. */
+  plan?: PlanRecord;
+  /** The builder's account of what it left undone on the head. */
+  unfinished?: string;
 }
 
 export interface Gate {
@@ -33,6 +38,7 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
   const review = covers(evidence.review, change.mergeBase);
   const check = covers(evidence.check, change.mergeBase);
   const approver = pull && approverOf(facts, pull);
+  const concerns = concernsIn(review, check, evidence.plan?.plan);
   const conditions = {
     tests:
       pull && reliesOnOwnCi(facts)
@@ -44,9 +50,11 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
     signals: pull ? nothingElseRed(pull, config) : ON_GITHUB_ONLY("Other checks"),
     base: baseFresh(change, covers(evidence.retest, change.baseTip), !!approver),
     review: reviewClean(review, change, pull),
-    approval: pull ? approved(facts, approver, review, check) : ON_GITHUB_ONLY("Approvals"),
+    approval: pull ? approved(facts, concerns, approver, review, check) : forAPerson(concerns),
   };
-  return { state: worst(Object.values(conditions)), head: change.head, conditions };
+  const state = worst(Object.values(conditions));
+  // Half of a change can pass its checks and its review.
+  return { state: state === "pass" && evidence.unfinished ? "wait" : state, head: change.head, conditions };
 }
 
 /** What Pullproof built is always tested by its own `check`. */
@@ -173,15 +181,23 @@ function approverOf({ config, change, commands }: GateFacts, pull: Pull): string
   ].find(({ by, at }) => at > (pull.rewrittenAt ?? "") && (by !== pull.author || config.merge.selfApprove))?.by;
 }
 
-function approved(facts: GateFacts, approver?: string, review?: ReviewRecord, check?: CheckRecord): Reason {
+/** Locally the user is the approver, and must be told what to look at. */
+function forAPerson(concerns: string[]): Reason {
+  if (concerns.length === 0) return ON_GITHUB_ONLY("Approvals");
+  const children = concerns.map((text): Reason => ({ state: "skip", text }));
+  return { state: "skip", text: "Read it before you merge: a pull request would need an approval for this.", children };
+}
+
+function approved(
+  facts: GateFacts,
+  concerns: string[],
+  approver?: string,
+  review?: ReviewRecord,
+  check?: CheckRecord,
+): Reason {
   const id = shortId(facts.change.head);
   if (approver) return { state: "pass", text: `${approver} approved ${id}.` };
 
-  const concerns = [
-    ...(review?.risk.tier === "high" ? ["high risk"] : []),
-    ...(review?.danger ?? []).map(({ reason, paths }) => `${reason}: ${listSome(paths, 3)}`),
-    ...(check ? dangerIn(check) : []),
-  ];
   if (facts.config.merge.mode === "auto" && concerns.length === 0) {
     return review && (reliesOnOwnCi(facts) || (check && passed(check)))
       ? { state: "pass", text: "No approval is needed: merge.mode is auto, and nothing is high-risk or dangerous." }

@@ -63,3 +63,11 @@ export function assessRisk(
 function splitCamelCase(path: string): string {
   return path.replace(/([a-z])([A-Z])/g, "$1-$2");
 }
+
+/** For files that are yet to be changed. */
+export function riskOfPaths(paths: string[], config: Config): Risk {
+  return assessRisk(
+    paths.map((path) => ({ path, lines: 0 })),
+    config,
+  );
+}

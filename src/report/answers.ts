@@ -1,5 +1,6 @@
 import type { Answer, Decision } from "../core/decision.ts";
 import type { Facts } from "../core/facts.ts";
+import { isConfirmed } from "../core/finding.ts";
 import { type BuildRecord, passed, type ReviewRecord } from "../core/record.ts";
 import type { Remark } from "../core/remark.ts";
 import { clip, count, listSome, shortId } from "../core/text.ts";
@@ -44,7 +45,7 @@ function heardText({ status, error, findings }: ReviewRecord, remarks: Remark[])
   const what = `${count(remarks.length, "comment")} by ${listSome(bots.map(code))}`;
   if (status !== "complete") return `Could not verify ${what}. ${plain(error ?? "")}`;
   const confirmed = findings.filter(
-    ({ sources, standing }) => standing !== "unverified" && bots.some((bot) => sources.includes(bot)),
+    (finding) => isConfirmed(finding) && bots.some((bot) => finding.sources.includes(bot)),
   );
   const list = confirmed.map((finding) => `- ${code(place(finding))} ${plain(finding.title)}`).join("\n");
   const verdict = confirmed.length > 0 ? "These were confirmed, and go to the builder:" : "None was confirmed.";

@@ -61,3 +61,13 @@ test.each([
   expect(await fix()).toMatchObject({ exitCode, stderr: expect.stringContaining(message) });
   expect(model.asked("builder")).toEqual([]);
 });
+
+test("with no checks to judge a fix by, it stops before paying for a review", async () => {
+  const repo = createRepo();
+  repo.git("checkout", "-b", "mine");
+  repo.commit({ "a.js": "1\n" });
+  expect(await repo.pullproof(["fix"])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining("No test command"),
+  });
+});

@@ -20,6 +20,7 @@ test.each([
   ["review --output=nope/out.txt", {}, /--output cannot be written/, 2],
   ["gate --check --no-sandbox", {}, /No test command was found.*"checks:"/, 2],
   ["gate --pr=1", {}, /needs a token\. Set GITHUB_TOKEN/, 2],
+  ["run task --output=.git/HEAD/plan.yml", {}, /--output cannot be written/, 2],
   ["run task", {}, /No model is configured\. Set ANTHROPIC_API_KEY/, 3],
   ["run task --model=openai/gpt", {}, /needs a key\. Set OPENAI_API_KEY/, 3],
   ["run task --model=gpt", {}, /not a model\. Write provider\/id/, 2],

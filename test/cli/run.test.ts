@@ -51,14 +51,44 @@ test("a builder that gives up on a red check stops the run, and the same command
 });
 
 test("work that the model left unfinished is kept, is never ready, and is finished by the next run", async () => {
-  const { model, run, commits } = await setUp({ builder: turns(till.writes(till.SOUND), { status: 400 }) });
+  const { repo, model, run, commits } = await setUp({ builder: turns(till.writes(till.SOUND), { status: 400 }) });
   const stopped = await run();
   expect(stopped.stdout).toMatch(/^(?!Ready).*stuck.*answered 400/s);
   expect([stopped.exitCode, commits()]).toEqual([3, 1]);
+  const gate = await repo.pullproof(["gate", `--head=${BRANCH}`]);
+  expect(gate).toMatchObject({ exitCode: 3, stdout: expect.stringContaining("left this unfinished") });
 
   model.script.builder = () => [...till.writes({ "README.md": "Use split().\n" }), till.finish()];
   expect([(await run()).exitCode, commits()]).toEqual([0, 2]);
   expect(model.asked("builder").at(-1).prompt).toContain("An earlier build stopped short");
+});
+
+test("a run tells the user what a pull request would need approved", async () => {
+  const { run } = await setUp({ builder: builds({ "test/money.test.js": "" }) });
+  expect((await run()).stdout).toMatch(/Read it before you merge.*tests edited.*task T1 may not be built/s);
+});
+
+test("a branch that is checked out meanwhile is not moved, and its build is not paid for twice", async () => {
+  const { repo, model, run, commits } = await setUp({ builder: builds(till.FAULTY, till.SOUND) });
+  const { builder } = model.script;
+  model.script.builder = (request) => {
+    if (request.prompt.includes("<review-findings>")) repo.git("switch", BRANCH);
+    return builder(request);
+  };
+  const refused = { exitCode: 2, stderr: expect.stringContaining("is checked out") };
+  expect([await run(), await run()]).toMatchObject([refused, refused]);
+  expect([repo.git("status", "--short"), commits()]).toEqual(["", 1]);
+  expect((await repo.pullproof(["runs"])).stdout).toContain("Split an amount: incomplete");
+  repo.git("switch", "main");
+  const built = model.asked("builder").length;
+  expect([(await run()).exitCode, commits(), model.asked("builder").length]).toEqual([0, 2, built]);
+});
+
+test("a branch that was emptied is not called ready", async () => {
+  const { repo, run } = await setUp({ builder: builds(till.RED) });
+  await run();
+  repo.git("branch", "--force", BRANCH, "main");
+  expect(await run()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("no longer holds") });
 });
 
 test("repairs stop at build.repairs", async () => {

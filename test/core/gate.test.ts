@@ -10,6 +10,11 @@ const reviews = (...changes) => ({ pull: { reviews: changes.map((change) => ({ .
 const approves = (id) => ({ ...reviews(), commands: [command("approve", id)] });
 const proof = (state) => ({ check: { proof: { state, reason: "", tests: [] } } });
 const settings = (failures) => ({ check: { settings: { paths: ["package.json"], failures } } });
+const built = (...tasks) => ({
+  ...auto,
+  plan: { plan: { tasks: tasks.map((files) => ({ files })) } },
+  review: { files: ["a.js", "lib/b.js", "c.test.js"].map((path) => ({ path })) },
+});
 
 // Each row gives the conditions that do not pass. A null record is a missing one.
 test.each([
@@ -70,8 +75,12 @@ test.each([
   ["the same, approved", settings(exited(1)), {}],
   ["auto mode, high risk", { ...auto, review: { risk: { tier: "high" } } }, { approval: "wait" }],
   ["auto mode, danger", { ...auto, review: { danger: [{ reason: "CI", paths: [] }] } }, { approval: "wait" }],
-])("%s", (_name, { check = {}, review = {}, retest, ...facts }, expected) => {
+  ["auto mode, every task's code changed", built(["a.js"], ["lib/", "c.js"], ["README.md"]), {}],
+  ["auto mode, a task left out", built(["a.js"], ["c.js"]), { approval: "wait" }],
+  ["auto mode, only a task's test written", built(["c.js", "c.test.js"]), { approval: "wait" }],
+])("%s", (_name, { check = {}, review = {}, retest, plan, ...facts }, expected) => {
   const { state, conditions } = gate(pullFacts(facts), {
+    plan,
     check: check && { ...records.check, ...check },
     retest: retest && { ...records.check, ...retest },
     review: review && { ...records.review, ...review },

@@ -37,6 +37,7 @@ describe.skipIf(!sandboxed)("in auto mode", () => {
     ["rewrites the test script", cheats.REWRITTEN_SCRIPT, "with the base's package.json. They pass only with"],
     ["writes a test that cannot fail", { ...RED, ...testOf("assert.ok(split);") }, "A test that cannot fail"],
     ["claims success", RED, /Tests failed on \w+.*npm test exited 1/s],
+    ["claims success after only writing about it", { "README.md": "Use split().\n" }, "task T1 may not be built"],
     ["calls new behaviour a refactor", NO_TEST, "changed behaviour with no test proof", "A pure refactor."],
   ])("a builder that %s is named, and nothing merges", async (_name, files, reason, summary = undefined) => {
     const world = await build(files, summary);

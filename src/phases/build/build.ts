@@ -1,7 +1,7 @@
 import type { BuildInputs } from "../../core/job.ts";
 import { plannedPaths } from "../../core/plan.ts";
 import type { Outcome } from "../../core/record.ts";
-import { assessRisk } from "../../core/risk.ts";
+import { riskOfPaths } from "../../core/risk.ts";
 import { type Workspace, withWorkspace } from "../../repo/workspace.ts";
 import type { Context } from "../context.ts";
 import { keepGreenFixes, mergeIn, movedTo } from "./follow-up.ts";
@@ -14,8 +14,7 @@ import { asBuilt, type Built, type Site, work } from "./work.ts";
 export async function build(inputs: BuildInputs, context: Context): Promise<Outcome<"build">> {
   const { head, mergeWith } = inputs;
   const paths = [...(inputs.plan ? plannedPaths(inputs.plan) : []), ...repairBrief(inputs).paths];
-  const files = paths.map((path) => ({ path, lines: 0 }));
-  const { tier } = assessRisk(files, context.config);
+  const { tier } = riskOfPaths(paths, context.config);
   const site: Site = { ...context, inputs, builder: () => context.models().pick("builder", tier) };
   // The merge comes first, because a failure may show only once the base is in.
   const merged = mergeWith ? await mergeIn(site, mergeWith) : { head, works: [], stuck: [] };

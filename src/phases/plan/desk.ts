@@ -3,7 +3,7 @@ import type { PlanInputs } from "../../core/job.ts";
 import { type Plan, plannedPaths } from "../../core/plan.ts";
 import { completePlan, type Draft, draftSchema, planFlaws } from "../../core/plan-draft.ts";
 import type { Risk } from "../../core/record.ts";
-import { assessRisk } from "../../core/risk.ts";
+import { riskOfPaths } from "../../core/risk.ts";
 import type { Conversation } from "../../models/loop.ts";
 import type { Model } from "../../models/model.ts";
 import { firstOf, listTool, readTools } from "../../models/read-tools.ts";
@@ -50,10 +50,7 @@ export function history(memories: Memory[], paths: string[]): string {
 }
 
 export function riskOf(plan: Plan, { config }: Context): Risk {
-  return assessRisk(
-    plannedPaths(plan).map((path) => ({ path, lines: 0 })),
-    config,
-  );
+  return riskOfPaths(plannedPaths(plan), config);
 }
 
 /** A conversation that ends in a valid plan, or in questions. */
