@@ -1,15 +1,17 @@
+import type { Evidence } from "./gate.ts";
 import { isSource } from "./paths.ts";
 import type { Plan } from "./plan.ts";
 import { type CheckRecord, passed, type ReviewRecord } from "./record.ts";
 import { listSome } from "./text.ts";
 
 /** Why a person must approve a change, whatever `merge.mode` says. */
-export function concernsIn(review?: ReviewRecord, check?: CheckRecord, plan?: Plan | null): string[] {
+export function concernsIn({ review, check, plan, wasUnfinished }: Evidence): string[] {
   return [
     ...(review?.risk.tier === "high" ? ["high risk"] : []),
     ...(review?.danger ?? []).map(({ reason, paths }) => `${reason}: ${listSome(paths, 3)}`),
     ...(check ? dangerIn(check) : []),
-    ...(plan && review?.status === "complete" ? unbuilt(plan, review) : []),
+    ...(plan?.plan && review?.status === "complete" ? unbuilt(plan.plan, review) : []),
+    ...(wasUnfinished ? ["the builder left its work unfinished"] : []),
   ];
 }
 

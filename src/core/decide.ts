@@ -7,7 +7,7 @@ import { fixOnRequest, followUp } from "./follow-up.ts";
 import { gate } from "./gate.ts";
 import { approvedPlan, type Planned } from "./planning.ts";
 import { remarksOf } from "./remark.ts";
-import { leftUndone } from "./repair.ts";
+import { leftUndone, wasLeftUndone } from "./repair.ts";
 import { shortId } from "./text.ts";
 
 export type { Decision, Step } from "./decision.ts";
@@ -37,13 +37,15 @@ export function decide(facts: Facts): Decision {
 
 function judge(facts: Facts, change: Change, decision: Decision, planned: Planned | undefined): void {
   const { task, pull } = facts;
+  decision.unfinished = leftUndone(facts, change);
+  decision.wasUnfinished = wasLeftUndone(facts);
   const settled = gatherEvidence(facts, change, decision);
   if (settled) retestIfDue(facts, change, decision);
   const isFinished = task
     ? settled && planned && followUp(facts, change, decision, planned)
     : pull && fixOnRequest(facts, pull, change, decision, settled);
 
-  decision.gate = gate({ ...facts, change }, { ...decision, unfinished: leftUndone(facts, change) });
+  decision.gate = gate({ ...facts, change }, decision);
   if (decision.gate.state !== "pass" || !pull || !isFinished || decision.steps.length > 0) return;
   const refusal = whyNotMerged(facts, pull, change.head);
   if (refusal) hold(decision, refusal);

@@ -7,7 +7,7 @@ import type { BuildInputs } from "./job.ts";
 import type { Planned } from "./planning.ts";
 import { passed } from "./record.ts";
 import { idsOf, type Remark, remarksOf } from "./remark.ts";
-import { faultsOf, isReadiedSince, leftUndone, whyStopped } from "./repair.ts";
+import { faultsOf, isReadiedSince, leftUndone, makerOf, whyStopped } from "./repair.ts";
 
 function asRequests(remarks: Remark[]): BuildInputs["requests"] {
   const requests = remarks.filter(({ text }) => text).map(({ by, path, line, text }) => ({ by, path, line, text }));
@@ -44,8 +44,9 @@ export function followUp(facts: Facts, change: Change, decision: Decision, plann
   }
   const kind: Errand["kind"] = isAsked ? "request" : isFaulty ? undefined : faults.mergeWith ? "merge" : "hearsay";
   const { task, plan } = planned;
+  const builtTasks = unfinished ? makerOf(facts, change)?.record?.builtTasks : undefined;
   const order = { ...faults, findings: [...faults.findings, ...extras], requests, onlyIfGreen: kind === "hearsay" };
-  const inputs = { ...buildOn(facts, change), task, plan, unfinished, ...order };
+  const inputs = { ...buildOn(facts, change), task, plan, unfinished, builtTasks, ...order };
   build(facts, decision, inputs, { kind, remarks: isAsked ? idsOf(remarks) : [] });
   return false;
 }

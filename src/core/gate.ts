@@ -18,6 +18,8 @@ export interface Evidence {
   plan?: PlanRecord;
   /** The builder's account of what it left undone on the head. */
   unfinished?: string;
+  /** Whether it left work undone, on the head or beneath what others have pushed since. */
+  wasUnfinished?: boolean;
 }
 
 export interface Gate {
@@ -38,7 +40,7 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
   const review = covers(evidence.review, change.mergeBase);
   const check = covers(evidence.check, change.mergeBase);
   const approver = pull && approverOf(facts, pull);
-  const concerns = concernsIn(review, check, evidence.plan?.plan);
+  const concerns = concernsIn({ ...evidence, review, check });
   const conditions = {
     tests:
       pull && reliesOnOwnCi(facts)

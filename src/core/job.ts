@@ -41,6 +41,8 @@ export interface BuildInputs extends Commits {
   requests?: { by: string; path?: string; line?: number; text: string }[];
   /** Why the build that made `head` stopped short of the plan, if it did. */
   unfinished?: string;
+  /** The tasks that it did finish, which are not paid for again. */
+  builtTasks?: string[];
   /** A commit to merge in before anything else, resolving any conflict. It is the first new commit's second parent. */
   mergeWith?: string;
   /** Commits each fix on its own, and keeps only those that pass the checks. */
@@ -95,6 +97,7 @@ function bearingOn(inputs: Inputs, config: Config): unknown {
         inputs.requests,
         inputs.mergeWith,
         inputs.onlyIfGreen,
+        inputs.setupApproved,
       ];
     case "check":
       return [config.setup, config.checks, config.sandbox, inputs.setupApproved];

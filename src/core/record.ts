@@ -82,6 +82,8 @@ const buildRecordSchema = z.object({
   rounds: z.array(z.array(commandRunSchema)),
   /** A plain account of why the work is unfinished. What was done is in `head` all the same. */
   stuck: z.string().nullable().default(null),
+  /** The ids of the plan's tasks that are finished in `head`, where they were built one by one. */
+  builtTasks: z.array(z.string()).default([]),
   /** For the pull request: how to read the change. */
   walkthrough: z.string().default(""),
   /** The tests of each acceptance criterion, by its id. Each was found in its file at `head`. */

@@ -1,4 +1,4 @@
-import { type Build, buildsOf, changedNothing, nothingChanged } from "./building.ts";
+import { type Build, buildsOf, changedNothing, concludedBuilds, nothingChanged } from "./building.ts";
 import type { Decision } from "./decision.ts";
 import type { Change, Facts, Reason, Signal } from "./facts.ts";
 import type { BuildInputs } from "./job.ts";
@@ -40,9 +40,24 @@ export function faultsOf(facts: Facts, { mergeBase, baseTip }: Change, decision:
 }
 
 /** The builder's account of what it left undone on this head, unless a person has since marked the work ready. */
-export function leftUndone(facts: Facts, { head }: Change): string | undefined {
-  const made = buildsOf(facts).findLast(({ record }) => record?.head === head && record.base !== head);
-  return (made && !isReadiedSince(facts, made) && made.record?.stuck) || undefined;
+export function leftUndone(facts: Facts, change: Change): string | undefined {
+  return undoneBy(facts, makerOf(facts, change));
+}
+
+/** Anyone's push lifts the stop, even a formatter's, and so does not show that the work was finished. */
+export function wasLeftUndone(facts: Facts): boolean {
+  const own = concludedBuilds(facts).filter(
+    ({ record, errand }) => !changedNothing(record) && errand?.kind !== "merge",
+  );
+  return undoneBy(facts, own.at(-1)) !== undefined;
+}
+
+export function makerOf(facts: Facts, { head }: Change): Build | undefined {
+  return buildsOf(facts).findLast(({ record }) => record?.head === head && record.base !== head);
+}
+
+function undoneBy(facts: Facts, build: Build | undefined): string | undefined {
+  return (build && !isReadiedSince(facts, build) && build.record?.stuck) || undefined;
 }
 
 export function isReadiedSince({ pull }: Facts, { endedAt = "" }: Build): boolean {

@@ -45,6 +45,30 @@ describe("the repair loop", () => {
     });
   });
 
+  test("a retry is told which tasks are built", () => {
+    const { facts } = opened(always({ build: { ...STUCK.build, builtTasks: ["T1"] } }));
+    facts.commands.push(command("retry"));
+    expect(play(facts).jobs[0]).toMatchObject({ phase: "build", builtTasks: ["T1"] });
+  });
+
+  test("in auto mode, a push onto unfinished work still needs an approval", () => {
+    const { facts } = opened(always(STUCK), { merge: { mode: "auto" } });
+    push(facts, OTHER);
+    facts.pull.reviews = [];
+    expect(play(facts).taken).toBe("check review ready");
+    facts.pull.readiedAt = LATER;
+    expect(play(facts).taken).toBe("merge");
+  });
+
+  test("a build that could not be set up runs again once the set-up is approved", () => {
+    const refused = { status: "failed", error: "It needs approval.", needsApproval: true };
+    const outcome = (job) =>
+      job.phase === "check" || job.findings?.length ? !job.setupApproved && refused : always(BLOCKED)(job);
+    const { facts, before } = opened(outcome);
+    facts.commands.push(command("approve", before.holds[0].command.split(" ").at(-1)));
+    expect(play(facts).taken).toBe(`check ${REBUILT}`);
+  });
+
   test("a person's choice of draft or ready stands", () => {
     const { facts } = opened(always(RED));
     Object.assign(facts.pull, { draft: false, draftedByUs: false, readiedAt: LATER });

@@ -133,6 +133,12 @@ test("a stuck task is committed last, holds back only those that follow it, and 
   const second = await build({ plan }, { progress });
   expect([second.stuck, second.log("%s")]).toEqual([null, "Add ant\nAdd bee\nAdd cat\nAdd dog"]);
   expect(model.requests.map(taskOf)).not.toContain("bee");
+
+  model.requests.length = 0;
+  const { head, stuck: unfinished, builtTasks } = first;
+  const onward = await build({ plan, head, unfinished, builtTasks });
+  expect([onward.stuck, onward.builtTasks]).toEqual([null, ["bee", "dog", "ant", "cat"]]);
+  expect([...new Set(model.requests.map(taskOf))]).toEqual(["ant", "cat"]);
 });
 
 test("a resumed build pays for no finished task, and passes over what is damaged", async () => {

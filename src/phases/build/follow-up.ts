@@ -1,5 +1,5 @@
 import { asUserError } from "../../core/errors.ts";
-import { failedCommands } from "../../core/record.ts";
+import { type BuildRecord, failedCommands } from "../../core/record.ts";
 import { listSome, shortId } from "../../core/text.ts";
 import { isAncestor, mergeTrees } from "../../repo/merge.ts";
 import { type Workspace, withWorkspace } from "../../repo/workspace.ts";
@@ -12,7 +12,7 @@ import { asBuilt, type Built, commitWork, type Site, unfinished, work } from "./
 /** Each fix starts from those kept so far, and becomes a commit only if the checks then pass. */
 export async function keepGreenFixes(site: Site, workspace: Workspace): Promise<Built> {
   const { findings, requests = [] } = site.inputs;
-  const built: Required<Built> = { head: site.inputs.head, works: [], stuck: [], fixes: [] };
+  const built: Built & Pick<BuildRecord, "fixes"> = { head: site.inputs.head, works: [], stuck: [], fixes: [] };
   // On a red head every fix would look broken, so that is mended first.
   const red = failedCommands(await checksOn(site, workspace, built.head));
   const failures = red.length > 0 ? red : site.inputs.failures;

@@ -12,6 +12,7 @@ export class Line implements Built {
   head: string;
   readonly works: Work[] = [];
   readonly stuck: string[] = [];
+  readonly builtTasks: string[] = [];
   /** The newest commit, while no check has run on its files. */
   #unchecked?: { done: Work; parent: string };
 

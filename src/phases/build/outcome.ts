@@ -16,6 +16,7 @@ export const NOTHING_BUILT = {
   heldDiff: "",
   rounds: [],
   stuck: null,
+  builtTasks: [],
   walkthrough: "",
   tests: [],
   trailers: [],
@@ -47,6 +48,7 @@ export async function outcomeOf({ repo, inputs }: Site, built: Built): Promise<O
     heldDiff,
     rounds: works.flatMap(({ rounds }) => rounds),
     stuck: breakdown ? null : stuck,
+    builtTasks: [...(inputs.builtTasks ?? []), ...(built.builtTasks ?? [])],
     walkthrough: await publishable(
       paragraphs(...accounts.map((each) => each.walkthrough.trim() || each.summary)),
       4000,

@@ -20,7 +20,7 @@ type Task = Plan["tasks"][number];
 export async function buildTasks(site: Site, plan: Plan, workspace: Workspace): Promise<Built> {
   const workAt = sideBySide(site, workspace);
   const line = new Line(site, workAt);
-  const tasks = inOrder(plan.tasks);
+  const tasks = inOrder(plan.tasks).filter(({ id }) => !site.inputs.builtTasks?.includes(id));
   /** The line's head once each task has had its turn, or undefined if the task is not in it. */
   const turns = new Map<Task, Promise<string | undefined>>();
   const unfinishedTasks: { id: string; start: string; done: Work }[] = [];
@@ -33,7 +33,7 @@ export async function buildTasks(site: Site, plan: Plan, workspace: Workspace): 
       return undefined;
     }
     const start = heads.at(-1) ?? site.inputs.head;
-    const done = await workAt(start, taskBrief(plan, task, tasks));
+    const done = await workAt(start, taskBrief(plan, task));
     await lastTurn;
     if (!done.stuck) return (await line.add(task.id, start, done)) ? line.head : undefined;
     line.stuck.push(`Task ${task.id}: ${done.stuck}`);
@@ -44,6 +44,7 @@ export async function buildTasks(site: Site, plan: Plan, workspace: Workspace): 
   for (const task of tasks) turns.set(task, perform(task, Promise.allSettled([...turns.values()])));
   await Promise.allSettled(turns.values());
   await Promise.all(turns.values());
+  for (const [{ id }, turn] of turns) if (await turn) line.builtTasks.push(id);
   // These go last, so that no task starts from broken code.
   for (const { id, start, done } of unfinishedTasks) await line.add(id, start, done);
 
@@ -74,7 +75,8 @@ function inOrder(tasks: Task[]): Task[] {
   return [...ready, ...inOrder(tasks.filter((task) => !ready.includes(task)))];
 }
 
-function taskBrief({ criteria }: Plan, task: Task, tasks: Task[]): Brief {
+function taskBrief({ criteria, tasks: planned }: Plan, task: Task): Brief {
+  const tasks = inOrder(planned);
   // A requirement that spans tasks can be tested only once the last of them is built.
   const isDue = (requirement: string) => tasks.findLast((each) => each.requirements.includes(requirement)) === task;
   const due = criteria.filter(({ requirement }) => isDue(requirement)).map(({ id }) => id);

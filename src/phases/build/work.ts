@@ -47,6 +47,7 @@ export interface Built {
   works: Work[];
   stuck: string[];
   fixes?: BuildRecord["fixes"];
+  builtTasks?: string[];
 }
 
 /** Does the work in a workspace that it finds for itself. */
