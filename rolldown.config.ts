@@ -31,8 +31,8 @@ const copyPrices: Plugin = {
 export default defineConfig({
   input: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
   platform: "node",
-  // Probot's logger starts worker threads from its own files, so `serve` loads it from node_modules.
-  external: ["probot"],
+  // Only `serve` needs these, and pino starts worker threads from its own files, so they are loaded from node_modules.
+  external: ["probot", "pino", "pino-pretty", "prom-client"],
   plugins: [copyPrices, copyWasm],
   output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js" },
 });

@@ -1,11 +1,10 @@
 import { context } from "@actions/github";
+import { changedSince } from "../github/changed.ts";
 import { control } from "../github/controller.ts";
-import { type Hub, PAGE } from "../github/hub.ts";
-import { ourLabels } from "../github/label.ts";
+import type { Hub } from "../github/hub.ts";
 import { CONTROL_WORKFLOW } from "../github/names.ts";
 
 const HOUR_MS = 3_600_000;
-const OVERLAP_MS = 60_000;
 
 /** This run may have replaced others that were waiting, so it handles all that changed since the last good one. */
 export async function controlChanged(hub: Hub): Promise<void> {
@@ -17,11 +16,7 @@ export async function controlChanged(hub: Hub): Promise<void> {
     per_page: 1,
   });
   const [last] = data.workflow_runs;
-  const since = new Date(last ? Date.parse(last.created_at) - OVERLAP_MS : Date.now() - HOUR_MS).toISOString();
-  const updated = await api.paginate(api.rest.issues.listForRepo, { ...at, ...PAGE, state: "open", since });
-  const numbers = updated
-    .filter((issue) => issue.pull_request || ourLabels(issue).length > 0)
-    .map(({ number }) => number);
+  const numbers = await changedSince(hub, last ? Date.parse(last.created_at) : Date.now() - HOUR_MS);
   const named = context.payload.issue?.number;
   // A new day or a new config can free work that nothing else would touch.
   const also = context.eventName === "schedule" || context.eventName === "push" ? "all" : "watched";

@@ -6,7 +6,8 @@ import { printable } from "../report/terminal.ts";
 export function workflowHub(): Hub {
   const token = getInput("github-token", { required: true });
   return {
-    api: getOctokit(token, {}, pinApiVersion),
+    // The global `fetch`, so that GitHub and the models are reached by the same proxy rules.
+    api: getOctokit(token, { request: { fetch } }, pinApiVersion),
     at: context.repo,
     token: async () => token,
     login: "github-actions[bot]",

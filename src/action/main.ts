@@ -1,6 +1,7 @@
 import { getInput, setFailed } from "@actions/core";
 import { messageOf, UserError } from "../core/errors.ts";
 import { statusOf } from "../github/hub.ts";
+import { honourProxy } from "../repo/proxy.ts";
 import { printable } from "../report/terminal.ts";
 import { workflowHub } from "./hub.ts";
 
@@ -15,6 +16,7 @@ const modes = {
 try {
   const [, load] = Object.entries(modes).find(([name]) => name === getInput("mode")) ?? [];
   if (!load) throw new UserError(`The input "mode" must be one of ${Object.keys(modes).join(", ")}.`);
+  await honourProxy();
   await (await load())(workflowHub());
 } catch (error) {
   const hint = statusOf(error) === 403 ? " Compare this job's permissions with Pullproof's workflow template." : "";

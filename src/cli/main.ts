@@ -3,6 +3,7 @@ import { constants } from "node:os";
 import { Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { ModelError, messageOf, UserError } from "../core/errors.ts";
+import { honourProxy } from "../repo/proxy.ts";
 import { EXIT } from "./exit.ts";
 
 const program = new Command("pullproof")
@@ -127,6 +128,16 @@ program
   .addOption(new Option("--port <number>").env("PORT").default("3000"))
   .addOption(new Option("--host <address>").env("HOST").default("127.0.0.1"))
   .action(async (flags) => (await import("./serve.ts")).serveApp(flags));
+
+program
+  .command("register")
+  .description("register the GitHub App through your browser, and save its credentials")
+  .requiredOption("--url <address>", "the public address at which `serve` will run")
+  .option("--org <name>", "the organisation that will own the App (default: you)")
+  .option("--output <file>", "where to save the credentials", "pullproof.env")
+  .action(async (flags) => (await import("../app/register.ts")).register(flags));
+
+program.hook("preAction", honourProxy);
 
 // Exiting, unlike dying of the signal, removes worktrees and ends the project's commands. `serve` finishes its work.
 program.hook("preAction", (_program, command) => {

@@ -1,6 +1,6 @@
 import { Octokit } from "@octokit/rest";
 import { messageOf, UserError } from "../core/errors.ts";
-import { type Hub, pinApiVersion, statusOf } from "../github/hub.ts";
+import { type Hub, pinApiVersion, SILENT, statusOf } from "../github/hub.ts";
 import { tryGit } from "../repo/git.ts";
 import { log } from "./local.ts";
 
@@ -22,16 +22,14 @@ async function personalHub(): Promise<Hub> {
   const token = GITHUB_TOKEN || GH_TOKEN;
   if (!token)
     throw new UserError('--pr needs a token. Set GITHUB_TOKEN, for example to the output of "gh auth token".');
-  const address =
-    GITHUB_REPOSITORY || (await tryGit({ dir: process.cwd() }, ["remote", "get-url", "origin"])).stdout.trim();
-  const [, owner, repo] = /([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(address) ?? [];
+  const origin = (await tryGit({ dir: process.cwd() }, ["remote", "get-url", "origin"])).stdout.trim();
+  const [, owner, repo] = /([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(GITHUB_REPOSITORY || origin) ?? [];
   if (!owner || !repo)
     throw new UserError("No origin remote names the repository. Set GITHUB_REPOSITORY to owner/name.");
   // Another host's token must not go to the public service.
-  if (!GITHUB_API_URL && !GITHUB_REPOSITORY && !/[@/]github\.com[:/]/.test(address)) {
+  if (!GITHUB_API_URL && origin && !/^(\w+:\/\/)?([^/]*@)?(ssh\.)?github\.com[:/]/.test(origin)) {
     throw new UserError("The origin remote is not on github.com. Set GITHUB_API_URL to its API's address.");
   }
-  const silent = { debug() {}, info() {}, warn() {}, error() {} };
-  const api = new (Octokit.plugin(pinApiVersion))({ auth: token, baseUrl: GITHUB_API_URL || undefined, log: silent });
+  const api = new (Octokit.plugin(pinApiVersion))({ auth: token, baseUrl: GITHUB_API_URL || undefined, log: SILENT });
   return { api, at: { owner, repo }, token: async () => token, login: "", log };
 }

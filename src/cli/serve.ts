@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { createLog } from "../app/log.ts";
 import { serve } from "../app/server.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 
@@ -20,7 +21,8 @@ export async function serveApp(flags: { port: string; host: string }): Promise<v
   if (!Number.isInteger(port) || port < 1 || port > 65_535)
     throw new UserError(`The port must be a number from 1 to 65535, not "${flags.port}".`);
 
-  const stop = await serve({ appId, privateKey, secret, baseUrl: GITHUB_API_URL || undefined, host: flags.host, port });
+  const baseUrl = GITHUB_API_URL || undefined;
+  const stop = await serve({ appId, privateKey, secret, baseUrl, host: flags.host, port, log: createLog(process.env) });
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void stop());
 }
 

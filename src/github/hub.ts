@@ -22,6 +22,9 @@ const MAX_FAULTS = 2;
 
 export const PAGE = { per_page: 100 };
 
+/** For Octokit's `log`, which would print each failed request. */
+export const SILENT = { debug() {}, info() {}, warn() {}, error() {} };
+
 /** An Octokit plugin. Without the header, GitHub picks the version. */
 export function pinApiVersion({ hook }: Pick<Api, "hook">): void {
   hook.before("request", (request) => {

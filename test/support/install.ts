@@ -4,7 +4,6 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import { stringify } from "yaml";
 import { startGitHub } from "./github/index.ts";
@@ -60,7 +59,7 @@ export async function install({
   };
 }
 
-export async function startApp(github) {
+export async function startApp(github, moreEnv = {}) {
   const port = await freePort();
   const { id, privateKey, webhookSecret } = github.app;
   const env = {
@@ -68,7 +67,8 @@ export async function startApp(github) {
     APP_ID: `${id}`,
     PRIVATE_KEY: privateKey,
     WEBHOOK_SECRET: webhookSecret,
-    GITHUB_API_URL: github.url,
+    GITHUB_API_URL: github.apiUrl,
+    ...moreEnv,
   };
   const url = `http://127.0.0.1:${port}`;
   github.installApp(`${url}/api/github/webhooks`);
@@ -83,20 +83,27 @@ export async function startApp(github) {
     log += chunk;
   });
   const health = () => fetch(`${url}/health`).then((reply) => reply.json());
-  while (!(await health().catch(() => undefined))) {
+  // The first sweep must be over, or it would race with what the test does next.
+  while ((await health().catch(() => undefined))?.busy !== 0) {
     if (child.exitCode !== null) throw new Error(`The App did not start:\n${log}`);
     await sleep(30);
   }
   return {
     url,
     isBusy: async () => (await health()).busy > 0,
-    errors: () =>
-      stripVTControlCharacters(log)
-        .split("\n")
-        .filter((line) => /^(ERROR|FATAL)\b/.test(line)),
+    log: () => log,
+    errors: () => log.split("\n").filter((line) => /^\{"level":"(error|fatal)"/.test(line)),
+    /** The sum of a metric's series. */
+    async metric(name) {
+      const text = await (await fetch(`${url}/metrics`)).text();
+      return [...text.matchAll(new RegExp(`^${name}(?:\\{.*\\})? (.+)`, "gm"))].reduce(
+        (sum, [, n]) => sum + Number(n),
+        0,
+      );
+    },
     async stop() {
       child.kill();
-      await child;
+      return (await child).exitCode;
     },
   };
 }

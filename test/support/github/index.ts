@@ -6,7 +6,7 @@ import { rm } from "node:fs/promises";
 import { APP, issueToken, person } from "./access.ts";
 import { emit } from "./events.ts";
 import { prepareGitHttp } from "./git-http.ts";
-import { createHub, DEFAULT_REF, OWNER, REPO } from "./hub.ts";
+import { createHub, DEFAULT_REF, OWNER, REPO, timestamp } from "./hub.ts";
 import { findIssue } from "./issues.ts";
 import { actAs, commitFiles } from "./people.ts";
 import { routes } from "./rest/routes.ts";
@@ -20,10 +20,11 @@ export async function startGitHub(options = {}) {
   const files = options.files ?? { "README.md": `# ${REPO}\n` };
   hub.git.run(["update-ref", DEFAULT_REF, commitFiles(hub, founder, { files, message: "First commit", parents: [] })]);
   prepareGitHttp(hub);
-  const server = await startServer(hub);
+  const server = await startServer(hub, options);
 
   return {
     url: hub.url,
+    apiUrl: hub.apiUrl,
     owner: OWNER,
     repo: REPO,
     gitDir: hub.git.dir,
@@ -38,7 +39,7 @@ export async function startGitHub(options = {}) {
 
     /** Without a URL the App is installed but hears nothing. */
     installApp(webhookUrl = undefined) {
-      hub.installation = { webhookUrl };
+      hub.installation = { createdAt: timestamp(), ...hub.installation, webhookUrl };
     },
     tokenFor: (login) => issueToken(hub, person(hub, login)),
     as: (login) => actAs(hub, login),

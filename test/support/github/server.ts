@@ -6,7 +6,8 @@ import { serveGraphql } from "./graphql.ts";
 import { DOWNLOAD_PATH, serveDownload } from "./rest/actions.ts";
 import { serveRest } from "./rest/serve.ts";
 
-export async function startServer(hub) {
+/** `enterpriseAt` turns the port into a public address, under which the API then has Enterprise Server's paths. */
+export async function startServer(hub, { enterpriseAt }) {
   const server = createServer(async (request, response) => {
     const bytes = await buffer(request).catch(() => undefined);
     if (!bytes) return;
@@ -22,13 +23,16 @@ export async function startServer(hub) {
   // On a busy machine, closing idle connections races with clients that reuse them.
   server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
-  hub.url = `http://127.0.0.1:${server.address().port}`;
+  const { port } = server.address();
+  hub.url = enterpriseAt ? await enterpriseAt(port) : `http://127.0.0.1:${port}`;
+  hub.apiUrl = enterpriseAt ? `${hub.url}/api/v3` : hub.url;
+  hub.graphqlUrl = `${hub.url}${enterpriseAt ? "/api" : ""}/graphql`;
   return server;
 }
 
 async function serve(hub, incoming) {
   if (isGitRequest(incoming.url)) return serveGit(hub, incoming);
   if (incoming.url.pathname.startsWith(DOWNLOAD_PATH)) return serveDownload(hub, incoming.url);
-  if (incoming.url.pathname === "/graphql") return serveGraphql(hub, incoming);
+  if (incoming.url.href === hub.graphqlUrl) return serveGraphql(hub, incoming);
   return serveRest(hub, incoming);
 }

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { APP } from "./access.ts";
 import { DEFAULT_BRANCH, OWNER, REPO } from "./hub.ts";
 
-export const apiUrl = (hub, path) => `${hub.url}/repos/${OWNER}/${REPO}/${path}`;
+export const apiUrl = (hub, path) => `${hub.apiUrl}/repos/${OWNER}/${REPO}/${path}`;
 export const webUrl = (hub, path) => `${hub.url}/${OWNER}/${REPO}/${path}`;
 
 export function userView(login) {
@@ -27,7 +27,7 @@ export function repositoryView(hub, owner = OWNER) {
     private: true,
     fork: owner !== OWNER,
     default_branch: DEFAULT_BRANCH,
-    url: `${hub.url}/repos/${fullName}`,
+    url: `${hub.apiUrl}/repos/${fullName}`,
     html_url: `${hub.url}/${fullName}`,
     clone_url: `${hub.url}/${fullName}.git`,
   };

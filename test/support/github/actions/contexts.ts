@@ -6,11 +6,11 @@ export function runContexts(hub, run) {
   const pull = event.payload.pull_request;
   const github = {
     actor: event.actor.login,
-    api_url: hub.url,
+    api_url: hub.apiUrl,
     base_ref: pull?.base.ref ?? "",
     event: event.payload,
     event_name: event.name,
-    graphql_url: `${hub.url}/graphql`,
+    graphql_url: hub.graphqlUrl,
     head_ref: pull?.head.ref ?? "",
     ref: source.ref,
     ref_name: source.ref.replace(/^refs\/\w+\//, ""),

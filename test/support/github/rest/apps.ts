@@ -12,7 +12,9 @@ export const appRoutes = {
     needs: "jwt",
     handle(hub) {
       const { installationId: id, id: app_id, slug: app_slug, permissions, events } = APP;
-      return hub.installation ? [{ id, app_id, app_slug, permissions, events, account: userView(OWNER) }] : [];
+      if (!hub.installation) return [];
+      const created_at = hub.installation.createdAt;
+      return [{ id, app_id, app_slug, permissions, events, created_at, account: userView(OWNER) }];
     },
   },
 

@@ -17,7 +17,7 @@ const matchers = Object.keys(routes).map((route) => {
 });
 
 export async function serveRest(hub, incoming) {
-  const line = `${incoming.method} ${incoming.url.pathname}`;
+  const line = `${incoming.method} ${(incoming.url.origin + incoming.url.pathname).replace(hub.apiUrl, "")}`;
   const { route = line, pattern } = matchers.find((matcher) => matcher.pattern.test(line)) ?? {};
   const request = { method: incoming.method, route, violate: (what) => hub.violations.push(`${route}: ${what}`) };
   const reply = await orRefusal(async () => {
