@@ -2,7 +2,8 @@
 # Leave this file out if the Pullproof App is installed.
 name: Pullproof control
 
-on:
+# `workflow_run` only wakes the job, which reads nothing from that run and checks nothing out.
+on: # zizmor: ignore[dangerous-triggers]
   issues:
     types: [labeled, unlabeled, edited, closed, reopened]
   issue_comment:

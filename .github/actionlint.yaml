@@ -1,0 +1,5 @@
+paths:
+  templates/*.yml:
+    ignore:
+      # Newer than actionlint 1.7.12.
+      - unexpected key "cache-mode"
