@@ -47,6 +47,16 @@ export function isKnownBy(finding: Finding, keys: string[]): boolean {
   return keysOf(finding).some((key) => keys.includes(key));
 }
 
+/** The same faulty code twice in a file is two findings, and dismissing one must not dismiss the other. */
+export function withDistinctIds(findings: Finding[]): Finding[] {
+  const seen = new Map<string, number>();
+  return findings.map((finding) => {
+    const earlier = seen.get(finding.id) ?? 0;
+    seen.set(finding.id, earlier + 1);
+    return earlier === 0 ? finding : { ...finding, id: findingId(finding.path, finding.id, String(earlier)) };
+  });
+}
+
 export function isAtLeast(severity: Severity, floor: Severity): boolean {
   return severities.indexOf(severity) <= severities.indexOf(floor);
 }

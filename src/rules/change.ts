@@ -1,8 +1,9 @@
+import { addTo } from "../core/collections.ts";
 import { type ChangedFile, type DiffLine, linesOf } from "../core/diff.ts";
 import { isTest } from "../core/paths.ts";
 import type { RulesConfig } from "../core/rules-config.ts";
 import type { Tree } from "../repo/tree.ts";
-import { append, type CodeFile, countBefore, type Language, remembered } from "./code/code.ts";
+import { type CodeFile, countBefore, type Language, remembered } from "./code/code.ts";
 import { languageOf, parseCode } from "./code/parse.ts";
 
 type Side = "base" | "head";
@@ -147,7 +148,7 @@ export class Change {
 const productPaths = remembered((matches: Match[]) => {
   const byLanguage = new Map<Language | undefined, string[]>();
   for (const path of [...new Set(matches.map((match) => match.path))].filter(isProductCode).sort())
-    append(byLanguage, languageOf(path), path);
+    addTo(byLanguage, languageOf(path), path);
   return byLanguage;
 });
 

@@ -1,7 +1,8 @@
+import { addTo } from "../core/collections.ts";
 import { type ChangedFile, linesOf } from "../core/diff.ts";
 import type { Change } from "./change.ts";
 import { functionName } from "./code/bindings.ts";
-import { append, type Code, type CodeFile, remembered } from "./code/code.ts";
+import { type Code, type CodeFile, remembered } from "./code/code.ts";
 import type { Hit, Report, Rule } from "./rule.ts";
 
 const identityOf = ({ identity, at }: Hit) => identity ?? at.text.slice(0, 500).replace(/[\s,;"']/g, "");
@@ -54,7 +55,7 @@ export async function introduced(hits: Hit[], rule: Rule, file: ChangedFile, cha
   /** Pairs off hits with the same key, and returns what is left of each side. Those on old lines pair first. */
   function cancel(now: Hit[], before: Hit[], keyOf: (hit: Hit) => string): [Hit[], Hit[]] {
     const waiting = new Map<string, Hit[]>();
-    for (const hit of before) append(waiting, keyOf(hit), hit);
+    for (const hit of before) addTo(waiting, keyOf(hit), hit);
     const oldFirst = now.toSorted((a, b) => Number(added.has(a.at.line)) - Number(added.has(b.at.line)));
     return [oldFirst.filter((hit) => !waiting.get(keyOf(hit))?.pop()), [...waiting.values()].flat()];
   }

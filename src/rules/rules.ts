@@ -1,6 +1,6 @@
 import type { Config } from "../core/config.ts";
 import { type ChangedFile, withinOneHunk } from "../core/diff.ts";
-import { type Finding, findingId } from "../core/finding.ts";
+import { type Finding, findingId, withDistinctIds } from "../core/finding.ts";
 import { isLockfile, matcher } from "../core/paths.ts";
 import type { ReviewRecord } from "../core/record.ts";
 import type { Level, RulesConfig } from "../core/rules-config.ts";
@@ -124,16 +124,4 @@ function toFinding(id: string, rule: Rule, report: Report, change: Change, level
     suggestion: null,
     sources: ["rules"],
   };
-}
-
-/** The same faulty line twice in a file is two findings, and dismissing one must not dismiss the other. */
-function withDistinctIds(findings: Finding[]): Finding[] {
-  const seen = new Map<string, number>();
-  return findings.map((finding) => {
-    const earlier = seen.get(finding.id) ?? 0;
-    seen.set(finding.id, earlier + 1);
-    return earlier === 0
-      ? finding
-      : { ...finding, id: findingId(finding.path, finding.category, `${finding.id} ${earlier}`) };
-  });
 }

@@ -28,7 +28,11 @@ async function dangerOf(rows) {
   const edits = rows.map(([path, old, now], row) => [`${row}/${path}`, old && FILES[path].replace(old, now)]);
   const head = repo.commit(Object.fromEntries(edits));
   const changed = await readChange(repo, repo.base, head);
-  const tests = await readTestChanges(changed, { base: commitFiles(repo, repo.base), head: commitFiles(repo, head) });
+  const tests = await readTestChanges(
+    changed,
+    { base: commitFiles(repo, repo.base), head: commitFiles(repo, head) },
+    { named: false },
+  );
   return rows.map((row, index) => {
     const isIn = ({ path }) => path.startsWith(`${index}/`);
     const danger = findDanger(

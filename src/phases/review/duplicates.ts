@@ -1,5 +1,5 @@
 import { addTo } from "../../core/collections.ts";
-import { type Finding, findingId, isAtLeast } from "../../core/finding.ts";
+import { type Finding, isAtLeast, withDistinctIds } from "../../core/finding.ts";
 
 /** A finding, and who stands behind it. */
 export interface Raised {
@@ -39,14 +39,9 @@ export function mergeDuplicates(raised: Raised[]): Raised[] {
     twin.fresh ||= next.fresh;
   }
 
-  // The same faulty code twice in a file is two findings, and each needs its own id.
-  const seen = new Map<string, number>();
-  for (const each of merged.toSorted((a, b) => a.finding.line - b.finding.line)) {
-    const { id, path } = each.finding;
-    const earlier = seen.get(id) ?? 0;
-    seen.set(id, earlier + 1);
-    if (earlier > 0) each.finding = { ...each.finding, id: findingId(path, id, String(earlier)) };
-  }
+  const inOrder = merged.toSorted((a, b) => a.finding.line - b.finding.line);
+  const distinct = withDistinctIds(inOrder.map(({ finding }) => finding));
+  for (const [index, each] of inOrder.entries()) each.finding = distinct[index] ?? each.finding;
   return merged;
 }
 

@@ -66,9 +66,10 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
       ),
     ).catch(onModelError(rulesAlone));
   const needsModels = inputs.depth !== "rules" && included.length > 0 && !refusal;
-  const [{ findings, unread, reused, errors, ...opinion }, { suppressions }] = await Promise.all([
+  const [{ findings, unread, reused, errors, ...opinion }, { suppressions }, testChanges] = await Promise.all([
     needsModels ? withModels() : rulesAlone(refusal),
     ruled,
+    readTestChanges(changed, trees, { named: false }),
   ]);
 
   const problems = [...new Set([...unread.values(), ...errors])];
@@ -86,7 +87,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     error: problems.slice(0, 3).join(" ") || null,
     risk: scope.risk,
     fullDepth: scope.fullDepth,
-    danger: findDanger(changed, await readTestChanges(changed, trees), config),
+    danger: findDanger(changed, testChanges, config),
     ...opinion,
     suppressions: await Promise.all(suppressions.map(async (each) => ({ ...each, reason: await mask(each.reason) }))),
     findings: shown.sort(worstFirst),

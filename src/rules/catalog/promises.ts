@@ -1,6 +1,7 @@
+import { addTo } from "../../core/collections.ts";
 import type { Change } from "../change.ts";
 import { bindingsOf, functionOf, resolved } from "../code/bindings.ts";
-import { append, type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, remembered } from "../code/code.ts";
 import { meansModule } from "../code/imports.ts";
 import { is, names, nextInChain, pathsOf, rootOf } from "../code/names.ts";
 import { excerpt, type Hit, type Rule } from "../rule.ts";
@@ -46,7 +47,7 @@ function isImported(call: Code): boolean {
 const asyncExports = remembered(async (change: Change) => {
   const byName = new Map<string, { path: string; line: number }[]>();
   for (const match of await change.search(ASYNC_EXPORTS))
-    append(byName, /(?:function|def|const) (\w+)/.exec(match.text)?.[1] ?? "", match);
+    addTo(byName, /(?:function|def|const) (\w+)/.exec(match.text)?.[1] ?? "", match);
   return byName;
 });
 

@@ -1,8 +1,7 @@
-import { weakensTests } from "../../core/danger.ts";
-import { type ChangedFile, linesOf } from "../../core/diff.ts";
+import { type ChangedFile, type DiffLine, linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
 import { oneLine } from "../../core/text.ts";
-import { readTestChanges } from "../../repo/test-changes.ts";
+import { isComment } from "../../core/traits.ts";
 import type { Change } from "../change.ts";
 import type { Code, CodeFile } from "../code/code.ts";
 import { chainOf, is, names, rootOf } from "../code/names.ts";
@@ -22,6 +21,11 @@ const ALWAYS_TRUE =
   /^((self\.)?assert(True|Equals?|_equal|\.\w+)?|expect)[( ](t, )?(true|1)(, (true|1))?\)?(\.(toBe|toEqual|to be|to eq|toBeTruthy)[( ]?(true|1)?\)?)?;?$/i;
 const LOOSE =
   /toBeDefined|toBeTruthy|not\.toBe(Null|Undefined)|assert_?(Is)?Not_?(Null|None|nil)|is not None$|NotNil|isNotNull|be_(truthy|present)|(not_to|to_not) be_nil|expect\.anything|^assert [\w.]+$/i;
+
+const MAY_ASSERT =
+  /\b(expect|assert|refute|verify|should|must_|wont_|require\.|raises|t\.(Error|Fatal|Fail|is|equal|deepEqual|ok|same))/i;
+const MAY_SKIP =
+  /skip|xfail|\b(only|todo|fixme|pending|Disabled|Ignore|[xf](it|test|describe|specify|context|scenario))\b/i;
 
 interface Test {
   at: Code;
@@ -127,6 +131,18 @@ const isInnermost = (assertion: Code, { at }: Test) =>
     .ancestors()
     .find((outer) => outer === at || (outer.kind === "call" && DECLARES_TEST.test(rootOf(outer).name))) === at;
 
+/** From the diff alone, because parsing both sides of every edited test would take most of the rules' time. */
+function mayWeaken(file: ChangedFile): boolean {
+  const asserting = (lines: DiffLine[], sign: string) =>
+    lines.filter((line) => line.sign === sign && !isComment(line.text) && MAY_ASSERT.test(line.text)).length;
+  const isSuspect = (text: string) =>
+    MAY_SKIP.test(text) || (file.status !== "added" && (LOOSE.test(text) || ALWAYS_TRUE.test(text)));
+  return (
+    linesOf(file, "+").some(({ text }) => isSuspect(text.trim())) ||
+    file.hunks.some(({ lines }) => asserting(lines, "-") > asserting(lines, "+"))
+  );
+}
+
 async function weakeningsIn(file: ChangedFile, change: Change, added: Set<string>): Promise<Report[]> {
   const after = testsIn(await change.code(file.path));
   const before = testsIn(await change.oldCode(file.path));
@@ -153,8 +169,7 @@ export const weakenedTest: Rule = {
     const added = new Set(tests.flatMap((file) => linesOf(file, "+").map(({ text }) => text.trim().replace(/;$/, ""))));
     const reports: Report[] = [];
     // The danger list takes every edit to a test. This picks out those that plainly weaken one.
-    for (const { file } of (await readTestChanges(tests, change.trees)).filter(weakensTests))
-      reports.push(...(await weakeningsIn(file, change, added)));
+    for (const file of tests.filter(mayWeaken)) reports.push(...(await weakeningsIn(file, change, added)));
     return reports;
   },
 };

@@ -1,4 +1,5 @@
-import { append, type Code, type CodeFile, countBefore, remembered } from "./code.ts";
+import { addTo } from "../../core/collections.ts";
+import { type Code, type CodeFile, countBefore, remembered } from "./code.ts";
 import { type Import, importsOf } from "./imports.ts";
 
 /** One place where a name gets a value. */
@@ -89,7 +90,7 @@ class Scopes {
 
   add(scope: Code, name: string, binding: Binding): void {
     const names = this.names.get(scope) ?? new Map<string, Binding[]>();
-    append(names, name, binding);
+    addTo(names, name, binding);
     this.names.set(scope, names);
   }
 
@@ -224,7 +225,7 @@ const callsByCallee = remembered((file: CodeFile) => {
   const calls = new Map<Code, Code[]>();
   for (const call of file.all("call")) {
     const callee = functionOf(call);
-    if (callee) append(calls, callee, call);
+    if (callee) addTo(calls, callee, call);
   }
   return calls;
 });

@@ -173,7 +173,3 @@ export function remembered<Key extends object, Value>(compute: (key: Key) => Val
     return computed;
   };
 }
-
-export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
-}

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { addTo } from "../../core/collections.ts";
 import { bindingsOf, passedParameters } from "./bindings.ts";
-import { append, type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, remembered } from "./code.ts";
 import { importsOf, meansModule } from "./imports.ts";
 import { pathsOf } from "./names.ts";
 
@@ -38,7 +39,7 @@ export function definitionsIn(file: CodeFile | undefined): Map<string, Definitio
 
 const mentionsIn = remembered((file: CodeFile) => {
   const byName = new Map<string, { at: Code; qualifier: string }[]>();
-  const note = (name: string, at: Code, qualifier: string) => append(byName, name, { at, qualifier });
+  const note = (name: string, at: Code, qualifier: string) => addTo(byName, name, { at, qualifier });
   for (const at of file.root.all("call", "member")) {
     for (const path of pathsOf(at)) {
       const isBare = !path.includes(".");

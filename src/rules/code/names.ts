@@ -1,5 +1,6 @@
+import { addTo } from "../../core/collections.ts";
 import { bindingsOf, declaredTypeOf, isOwnField } from "./bindings.ts";
-import { append, type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, remembered } from "./code.ts";
 import { loadedModule } from "./imports.ts";
 
 const MAX_HOPS = 5;
@@ -64,7 +65,7 @@ export function is(node: Code | undefined, pattern: RegExp): boolean {
 
 const callsByPaths = remembered((file: CodeFile) => {
   const groups = new Map<string, Code[]>();
-  for (const call of file.all("call")) append(groups, pathsOf(call).join(), call);
+  for (const call of file.all("call")) addTo(groups, pathsOf(call).join(), call);
   return [...groups.values()];
 });
 

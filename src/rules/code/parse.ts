@@ -1,6 +1,7 @@
 import type { TreeCursor } from "web-tree-sitter";
+import { addTo } from "../../core/collections.ts";
 import { type Grammar, grammarOf } from "../../repo/grammars.ts";
-import { append, Code, CodeFile, type Language } from "./code.ts";
+import { Code, CodeFile, type Language } from "./code.ts";
 import { IGNORED, type Shape, shapesOf, WRAPPERS } from "./shapes.ts";
 
 /** Deeper nodes are left out, so that no analysis can overflow the stack. */
@@ -93,7 +94,7 @@ class Copier {
 
   #adopt(parent: Code, node: Code): void {
     // Comments may stand anywhere, and would shift the positions that shapes count on.
-    if (node.kind === "comment") return void append(this.file.byKind, "comment", node);
+    if (node.kind === "comment") return void addTo(this.file.byKind, "comment", node);
     // Ruby's grammar puts a heredoc's text after the statement that uses it.
     if (node.type === "heredoc_beginning") this.#openHeredocs.push(node);
     const heredoc = node.type === "heredoc_body" && this.#openHeredocs.shift();
@@ -172,7 +173,7 @@ function attachDecorators(parent: Code): void {
 
 function index(node: Code, scope?: Code): void {
   node.scope = scope;
-  append(node.file.byKind, node.kind, node);
+  addTo(node.file.byKind, node.kind, node);
   const inner = node.kind === "function" || node.kind === "class" ? node : scope;
   for (const child of node.children) index(child, inner);
 }
