@@ -32,8 +32,10 @@ export function pinApiVersion({ hook }: Pick<Api, "hook">): void {
   });
 }
 
+/** A rate limit is always 429 here. GitHub also sends it as 403, which callers would take for a missing right. */
 export function statusOf(error: unknown): number | undefined {
-  return error instanceof Error && "status" in error && typeof error.status === "number" ? error.status : undefined;
+  if (!(error instanceof Error && "status" in error && typeof error.status === "number")) return undefined;
+  return error.status === 403 && /rate limit/i.test(error.message) ? 429 : error.status;
 }
 
 /** Whether GitHub answered with an error. GraphQL's come in a reply of status 200. */

@@ -76,18 +76,22 @@ export async function runRules({
     }
   };
 
-  for (const file of readable.filter(editsCode)) {
-    const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
-    const code = wanted.length > 0 ? await change.code(file.path) : undefined;
-    for (const [id, rule] of wanted) {
-      const hits = code && rule.inCode?.(code, config.rules);
-      if (hits?.length) keep(id, rule, await introduced(hits, rule, file, change));
+  async function searchCode(): Promise<void> {
+    for (const file of readable.filter(editsCode)) {
+      const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
+      const code = wanted.length > 0 ? await change.code(file.path) : undefined;
+      for (const [id, rule] of wanted) {
+        const hits = code && rule.inCode?.(code, config.rules);
+        if (hits?.length) keep(id, rule, await introduced(hits, rule, file, change));
+      }
     }
   }
-  for (const [id, rule] of rules) {
-    if (rule.inChange && change.files.some(({ path }) => applies(id, rule, path)))
-      keep(id, rule, await rule.inChange(change));
-  }
+  // These mostly wait for git, so they run beside the parsing.
+  const acrossFiles = rules.map(([id, rule]) =>
+    change.files.some(({ path }) => applies(id, rule, path)) ? rule.inChange?.(change) : undefined,
+  );
+  const [reports] = await Promise.all([Promise.all(acrossFiles), searchCode()]);
+  for (const [index, [id, rule]] of rules.entries()) keep(id, rule, reports[index] ?? []);
   // An audit is about the lockfile, which no rule or model reads.
   const audited = files.filter(({ path }) => !skipped.has(path) || isLockfile(path));
   const merged = withImported([...findings.values()], imported, audited);

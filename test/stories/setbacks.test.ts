@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { call } from "../support/model.ts";
+import { pullproof } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import { finish, smoothScript } from "../support/till.ts";
 import { startWorld } from "../support/world.ts";
@@ -109,5 +110,18 @@ describe.skipIf(!sandboxed)("after the plan", () => {
     await world.after(world.maintainer.approveRuns(world.pull().number));
     expect(world.summary()).toMatch(/Ready: merge by hand.*deploy\.yml/);
     expect([world.gate(), world.pull().merged]).toEqual(["success", false]);
+  });
+});
+
+test("a rate limit on reading the branch rules is not taken for a branch with none", async () => {
+  const world = await startWorld({ config: { merge: { ci: ["tests"] } } });
+  const number = await world.openPull();
+  const body = { message: "API rate limit exceeded for user." };
+  world.github.intercept("GET /repos/{owner}/{repo}/rules/branches/{branch}", () => ({ status: 403, body }));
+  const { url, owner, repo, tokenFor } = world.github;
+  const env = { GITHUB_API_URL: url, GITHUB_REPOSITORY: `${owner}/${repo}`, GITHUB_TOKEN: tokenFor("maintainer") };
+  expect(await pullproof(["gate", "--pr", `${number}`], { env })).toMatchObject({
+    stdout: "",
+    stderr: expect.stringContaining("rate limit"),
   });
 });

@@ -15,7 +15,7 @@ const REQUEST_DATA: Record<Language, RegExp> = {
   python: names(`
     request.(args|form|values|json|get_json|data|get_data|files|cookies|headers|view_args|stream|referrer)
     request.(GET|POST|FILES|COOKIES|META|body|query_params|path_params|query|match_info|post|params)
-    Request.(query_params|path_params|json|body|form|headers|cookies) ^self.(get_argument|get_query_argument|get_body_argument)`),
+    Request.(query_params|path_params|json|body|form|headers|cookies) ^self.(get_argument|get_query_argument|get_body_argument|get_cookie)`),
   go: names(`
     http.Request.(FormValue|PostFormValue|PathValue|FormFile|Form|PostForm|Body|Cookie|Referer|Header.Get|URL.Query|URL.Path)
     (gin.Context|echo.Context|fiber.Ctx).(*Query*|Param|Params|*PostForm|FormValue|FormFile|GetHeader|Cookie|Body|GetRawData)
