@@ -2,6 +2,8 @@
 // loading the grammars and for cold code.
 import path from "node:path";
 import { execa } from "execa";
+// The rules load this on demand. Compiling it from TypeScript is no cost of the built product.
+import "../src/repo/syntax.ts";
 import { runRules } from "../src/rules/rules.ts";
 import { CASES, readCases, withChanges } from "../test/rules/support.ts";
 

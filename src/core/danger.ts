@@ -54,7 +54,7 @@ export function findDanger(files: ChangedFile[], testChanges: TestChange[], conf
   ].filter((danger) => danger.paths.length > 0);
 }
 
-export function weakensTests({ file, edited }: TestChange): boolean {
+function weakensTests({ file, edited }: TestChange): boolean {
   // Jest puts what it finds in __mocks__ in a package's place, unasked.
   if (edited || /(^|\/)__mocks__\//.test(file.path)) return true;
   const skips = paths.belongsToTests(file.path) ? SKIPS_A_TEST : /#\[ignore/;

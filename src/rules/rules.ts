@@ -76,22 +76,27 @@ export async function runRules({
     }
   };
 
-  async function searchCode(): Promise<void> {
-    for (const file of readable.filter(editsCode)) {
-      const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
-      const code = wanted.length > 0 ? await change.code(file.path) : undefined;
-      for (const [id, rule] of wanted) {
-        const hits = code && rule.inCode?.(code, config.rules);
-        if (hits?.length) keep(id, rule, await introduced(hits, rule, file, change));
-      }
+  // Judging a hit, or a whole change, is mostly waiting for git, so it goes on beside the parsing.
+  const judging: Promise<[string, Rule, Report[]]>[] = [];
+  const judge = (id: string, rule: Rule, reports: Report[] | Promise<Report[]>) => {
+    const judged = Promise.resolve(reports).then((found): [string, Rule, Report[]] => [id, rule, found]);
+    // A failure is met below, in its turn.
+    judged.catch(() => {});
+    judging.push(judged);
+  };
+  for (const [id, rule] of rules) {
+    if (rule.inChange && change.files.some(({ path }) => applies(id, rule, path)))
+      judge(id, rule, rule.inChange(change));
+  }
+  for (const file of readable.filter(editsCode)) {
+    const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
+    const code = wanted.length > 0 ? await change.code(file.path) : undefined;
+    for (const [id, rule] of wanted) {
+      const hits = code && rule.inCode?.(code, config.rules);
+      if (hits?.length) judge(id, rule, introduced(hits, rule, file, change));
     }
   }
-  // These mostly wait for git, so they run beside the parsing.
-  const acrossFiles = rules.map(([id, rule]) =>
-    change.files.some(({ path }) => applies(id, rule, path)) ? rule.inChange?.(change) : undefined,
-  );
-  const [reports] = await Promise.all([Promise.all(acrossFiles), searchCode()]);
-  for (const [index, [id, rule]] of rules.entries()) keep(id, rule, reports[index] ?? []);
+  for (const judged of await Promise.all(judging)) keep(...judged);
   // An audit is about the lockfile, which no rule or model reads.
   const audited = files.filter(({ path }) => !skipped.has(path) || isLockfile(path));
   const merged = withImported([...findings.values()], imported, audited);
