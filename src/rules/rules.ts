@@ -88,6 +88,7 @@ export async function runRules({
     if (rule.inChange && change.files.some(({ path }) => applies(id, rule, path)))
       judge(id, rule, rule.inChange(change));
   }
+  const acrossFiles = judging.splice(0);
   for (const file of readable.filter(editsCode)) {
     const wanted = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
     const code = wanted.length > 0 ? await change.code(file.path) : undefined;
@@ -96,7 +97,7 @@ export async function runRules({
       if (hits?.length) judge(id, rule, introduced(hits, rule, file, change));
     }
   }
-  for (const judged of await Promise.all(judging)) keep(...judged);
+  for (const judged of await Promise.all([...judging, ...acrossFiles])) keep(...judged);
   // An audit is about the lockfile, which no rule or model reads.
   const audited = files.filter(({ path }) => !skipped.has(path) || isLockfile(path));
   const merged = withImported([...findings.values()], imported, audited);
