@@ -55,8 +55,9 @@ export function applyDismissals(review: ReviewRecord, dismissals: Dismissal[], s
     else open.push(finding);
     for (const why of dismissal ? [] : given.flatMap((refused) => whyRefused(refused) ?? [])) refusals.add(why);
   }
-  const last = dismissals.at(-1);
-  if (last?.keys.length === 0 && open.length > 0)
+  // Times are whole seconds, so several can be the last.
+  const last = dismissals.findLast(({ at, keys }) => at === dismissals.at(-1)?.at && keys.length === 0);
+  if (last && open.length > 0)
     refusals.add(`${last.by}'s dismissal names no finding. Give its id, or reply in its thread.`);
   return { ...review, findings: open, dismissed, refusals: [...refusals] };
 }

@@ -1,11 +1,14 @@
+import { spawnSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { startGitHub } from "../support/github/index.ts";
 import { startApp } from "../support/install.ts";
 import { startNetwork } from "../support/network.ts";
 import { createRepo, scriptedModel } from "../support/repo.ts";
-import { sandboxed } from "../support/sandbox.ts";
+import { available, sandboxed } from "../support/sandbox.ts";
 import { FAULTY, smoothScript, tillFiles } from "../support/till.ts";
 import { startWorld } from "../support/world.ts";
+
+const hasTls = available("certificates", spawnSync("openssl", ["version"]).error && "openssl is not installed");
 
 /** An Enterprise Server and a model, each behind TLS, and a proxy. */
 async function company() {
@@ -24,21 +27,24 @@ async function company() {
   };
 }
 
-test.skipIf(!sandboxed)("the App, the Action and git use the enterprise host, through the proxy", async () => {
-  const { network, hosts, modelEnv, enterpriseAt, ways } = await company();
-  const world = await startWorld({
-    modelEnv,
-    enterpriseAt,
-    start: (github) => startApp(github, network.env),
-    editWorkflow: (text) => `${text}\nenv: ${JSON.stringify(network.env)}\n`,
-  });
-  const issue = await world.labelIssue();
-  expect(world.summary()).toContain("Tests passed");
-  expect(world.github.requests.map(({ route }) => route)).toContain("git-receive-pack");
-  expect(ways()).toEqual({ github: ["proxy"], model: ["proxy"], refused: [] });
-  const written = [world.summary(), world.status(issue), world.pull().body].join("\n");
-  expect(new Set(written.match(/https?:\/\/[^/\s]+/g))).toEqual(new Set([hosts.github.url]));
-});
+test.skipIf(!sandboxed || !hasTls)(
+  "the App, the Action and git use the enterprise host, through the proxy",
+  async () => {
+    const { network, hosts, modelEnv, enterpriseAt, ways } = await company();
+    const world = await startWorld({
+      modelEnv,
+      enterpriseAt,
+      start: (github) => startApp(github, network.env),
+      editWorkflow: (text) => `${text}\nenv: ${JSON.stringify(network.env)}\n`,
+    });
+    const issue = await world.labelIssue();
+    expect(world.summary()).toContain("Tests passed");
+    expect(world.github.requests.map(({ route }) => route)).toContain("git-receive-pack");
+    expect(ways()).toEqual({ github: ["proxy"], model: ["proxy"], refused: [] });
+    const written = [world.summary(), world.status(issue), world.pull().body].join("\n");
+    expect(new Set(written.match(/https?:\/\/[^/\s]+/g))).toEqual(new Set([hosts.github.url]));
+  },
+);
 
 async function terminal() {
   const { network, hosts, modelEnv, enterpriseAt, ways } = await company();
@@ -57,7 +63,7 @@ async function terminal() {
   return { hosts, env, ways, review: (more) => repo.pullproof(["review", "--pr=1"], { ...env, ...more }) };
 }
 
-test.each([
+test.skipIf(!hasTls).each([
   ["is set", () => ({}), "proxy", "proxy"],
   [
     "is in lower case with no scheme",
@@ -74,13 +80,16 @@ test.each([
   expect(stage.ways()).toEqual({ github: [github], model: [model], refused: [] });
 });
 
-test("an enterprise clone's token never goes to the public service, and a bad proxy is named", async () => {
-  const { review, ways } = await terminal();
-  for (const GITHUB_REPOSITORY of ["", "acme/widgets"]) {
-    expect((await review({ GITHUB_API_URL: "", GITHUB_REPOSITORY })).stderr).toContain("Set GITHUB_API_URL");
-  }
-  const { exitCode, stderr } = await review({ HTTPS_PROXY: "http://me:hunter2@[" });
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("HTTPS_PROXY")]);
-  expect(stderr).not.toContain("hunter2");
-  expect(ways()).toEqual({ github: [], model: [], refused: [] });
-});
+test.skipIf(!hasTls)(
+  "an enterprise clone's token never goes to the public service, and a bad proxy is named",
+  async () => {
+    const { review, ways } = await terminal();
+    for (const GITHUB_REPOSITORY of ["", "acme/widgets"]) {
+      expect((await review({ GITHUB_API_URL: "", GITHUB_REPOSITORY })).stderr).toContain("Set GITHUB_API_URL");
+    }
+    const { exitCode, stderr } = await review({ HTTPS_PROXY: "http://me:hunter2@[" });
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining("HTTPS_PROXY")]);
+    expect(stderr).not.toContain("hunter2");
+    expect(ways()).toEqual({ github: [], model: [], refused: [] });
+  },
+);

@@ -2,6 +2,7 @@ import { Octokit } from "@octokit/rest";
 import { expect, onTestFinished, test } from "vitest";
 import { RateLimit } from "../../src/app/rate-limit.ts";
 import { SILENT } from "../../src/github/hub.ts";
+import { sandboxed } from "../support/sandbox.ts";
 import { ISSUE } from "../support/till.ts";
 import { commandIn, startWorld } from "../support/world.ts";
 
@@ -43,7 +44,7 @@ test("a missing permission is not a limit", async () => {
   await expect(request()).rejects.toMatchObject({ status: 403 });
 });
 
-test("a limited write is sent again after the wait, and lands once", async () => {
+test.skipIf(!sandboxed)("a limited write is sent again after the wait, and lands once", async () => {
   const world = await startWorld();
   world.github.intercept("POST /repos/{owner}/{repo}/dispatches", limited(1));
   const issue = await world.labelIssue({ label: "pullproof:plan" });

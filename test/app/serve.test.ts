@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { startApp } from "../support/install.ts";
 import { pullproof } from "../support/repo.ts";
+import { sandboxed } from "../support/sandbox.ts";
 import { ISSUE, SOUND } from "../support/till.ts";
 import { sendWebhook } from "../support/webhook.ts";
 import { startWorld } from "../support/world.ts";
@@ -15,18 +16,21 @@ test("an unsigned webhook starts nothing", async () => {
   expect(github.requests).toHaveLength(before);
 });
 
-test("a write that fails after it landed is not sent again, and a failed read loses no wake-up", async () => {
-  const world = await startWorld();
-  world.github.intercept("GET /repos/{owner}/{repo}/actions/artifacts", () => ({ status: 503 }));
-  world.github.intercept("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", () => ({
-    status: 502,
-    after: true,
-  }));
-  const issue = await world.labelIssue({ label: "pullproof:plan" });
-  expect(world.status(issue)).toContain("/pullproof approve");
-});
+test.skipIf(!sandboxed)(
+  "a write that fails after it landed is not sent again, and a failed read loses no wake-up",
+  async () => {
+    const world = await startWorld();
+    world.github.intercept("GET /repos/{owner}/{repo}/actions/artifacts", () => ({ status: 503 }));
+    world.github.intercept("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", () => ({
+      status: 502,
+      after: true,
+    }));
+    const issue = await world.labelIssue({ label: "pullproof:plan" });
+    expect(world.status(issue)).toContain("/pullproof approve");
+  },
+);
 
-test("an App that starts up takes over the work that another left", async (t) => {
+test.skipIf(!sandboxed)("an App that starts up takes over the work that another left", async (t) => {
   const world = await startWorld();
   const { planner } = world.model.script;
   const stopped = new Promise((resolve) => {
@@ -53,7 +57,7 @@ const SLOW = { timeout: 60_000 };
 const holdReading = (github) =>
   new Promise((resolve) => github.intercept(READ_ISSUE, () => new Promise((release) => resolve(release))));
 
-test("a sweep finds an issue and a pull request whose only events were missed", async (t) => {
+test.skipIf(!sandboxed)("a sweep finds an issue and a pull request whose only events were missed", async (t) => {
   const world = await startWorld();
   await world.after();
   await world.app.stop();

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 // The same rules for every sandbox backend that this system has.
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
@@ -5,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { amendProfile } from "../../src/repo/sandbox/runtime.ts";
 import { backends } from "../support/backends.ts";
 import { createRepo, tempDir } from "../support/repo.ts";
+import { available } from "../support/sandbox.ts";
 import { inWorkspace, reach, serve, setEnv } from "../support/workspace.ts";
 
 /** The names of the commands that exit 0. */
@@ -111,7 +113,10 @@ for (const name of backends) {
   });
 }
 
-test("the Seatbelt profile opens the named ports and no others", () => {
+// The library looks its shell up with `which`.
+const hasWhich = available("the Seatbelt profile", spawnSync("which", ["sh"]).error && "which is not installed");
+
+test.skipIf(!hasWhich)("the Seatbelt profile opens the named ports and no others", () => {
   const writeConfig = { allowOnly: ["/work"], denyWithinAllow: [] };
   const command = wrapCommandWithSandboxMacOS({
     command: ":",
