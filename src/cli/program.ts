@@ -217,4 +217,4 @@ program
   .requiredOption("--url <address>", "the public address at which `serve` will run")
   .option("--org <name>", "the organisation that will own the App (default: you)")
   .option("--output <file>", "where to save the credentials", "pullproof.env")
-  .action(async (flags) => (await import("../app/register.ts")).register(flags));
+  .action(async (flags) => (await import("./register.ts")).register(flags));

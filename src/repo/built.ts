@@ -1,6 +1,8 @@
 import { fileURLToPath } from "node:url";
 
-/** The path of a file in `dist/`. This file and its bundled chunk both lie two folders below the package's root. */
-export function builtFile(name: string): string {
-  return fileURLToPath(new URL(`../../dist/${name}`, import.meta.url));
+/** The path of a file that the package ships. This file and its bundled chunk both lie two folders below its root. */
+export function packagedFile(name: string): string {
+  return fileURLToPath(new URL(`../../${name}`, import.meta.url));
 }
+
+export const builtFile = (name: string) => packagedFile(`dist/${name}`);

@@ -12,6 +12,7 @@ import {
 } from "yaml";
 import type { ShipConfig } from "../core/ship-config.ts";
 import { asFilter } from "../core/triggers.ts";
+import { packagedFile } from "../repo/built.ts";
 import { fileOf, PROVIDERS, type Template } from "./choices.ts";
 import type { Runner } from "./ci/runner.ts";
 import { parseWorkflow } from "./ci/workflows.ts";
@@ -27,9 +28,8 @@ export interface Filling {
   ship?: ShipConfig;
 }
 
-/** This file and its chunk both lie two folders deep. */
 export function readTemplate(template: Template): Promise<string> {
-  return readFile(new URL(`../../templates/${fileOf(template)}`, import.meta.url), "utf8");
+  return readFile(packagedFile(`templates/${fileOf(template)}`), "utf8");
 }
 
 export async function fillTemplate(template: Template, filling: Filling): Promise<string> {

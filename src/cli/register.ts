@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { access, constants, readFile, writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import type { AddressInfo } from "node:net";
-import path from "node:path";
 import { Octokit } from "@octokit/rest";
 import { parse } from "yaml";
+import { listen, WEBHOOK_PATH } from "../app/http.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { pinApiVersion, SILENT } from "../github/hub.ts";
-import { listen, WEBHOOK_PATH } from "./http.ts";
+import { packagedFile } from "../repo/built.ts";
+import { requireFreePath } from "./output-file.ts";
 
 interface Flags {
   url: string;
@@ -20,10 +20,7 @@ export async function register({ url, org, output }: Flags): Promise<void> {
   if (!URL.canParse(url) || !/^https?:/.test(url))
     throw new UserError(`--url takes the App's public address, such as https://pullproof.example.com, not "${url}".`);
   // GitHub gives the key only once, so there must be a place for it first.
-  if (existsSync(output)) throw new UserError(`${output} exists already. Name another file with --output.`);
-  await access(path.dirname(output), constants.W_OK).catch((error) => {
-    throw new UserError(`${output} cannot be written: ${messageOf(error)}`);
-  });
+  await requireFreePath(output);
 
   const baseUrl = process.env.GITHUB_API_URL || "https://api.github.com";
   const site = /\/api\/v3\/?$/.test(baseUrl)
@@ -31,7 +28,7 @@ export async function register({ url, org, output }: Flags): Promise<void> {
     : new URL(baseUrl).origin.replace("//api.", "//");
   const form = `${site}${org ? `/organizations/${encodeURIComponent(org)}` : ""}/settings/apps/new`;
   const code = await askInBrowser(form, {
-    ...parse(await readFile(new URL("../../app.yml", import.meta.url), "utf8")),
+    ...parse(await readFile(packagedFile("app.yml"), "utf8")),
     url,
     hook_attributes: { url: url.replace(/\/*$/, WEBHOOK_PATH) },
   });

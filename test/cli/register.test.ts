@@ -54,6 +54,7 @@ test("register refuses to start when the credentials would have nowhere to go", 
   const cwd = tempDir();
   writeFileSync(path.join(cwd, "pullproof.env"), "kept");
   expect((await pullproof(REGISTER, { cwd })).stderr).toContain("pullproof.env exists already");
-  expect((await pullproof([...REGISTER, "--output=missing/env"], { cwd })).stderr).toContain("cannot be written");
+  for (const output of ["missing/env", "pullproof.env/env"])
+    expect((await pullproof([...REGISTER, "--output", output], { cwd })).stderr).toContain("cannot be written");
   expect((await pullproof(["register", "--url=example.com"], { cwd })).stderr).toContain("--url takes");
 });
