@@ -36,7 +36,8 @@ export async function ask(words: string[], flags: Flags): Promise<number> {
   if (head !== base) log("Your uncommitted changes are included.");
   const inputs: AskInputs = { phase: "ask", id: "local", base, head, ...query };
   const options = contextOptions(local, { ...flags, sandbox: true }, phaseCap(config, "ask"));
-  const record = await performAlone(firstJob("local", inputs, config), options);
+  const subject = head === base ? undefined : "the working tree";
+  const record = { ...(await performAlone(firstJob("local", inputs, config), options, subject)), subject };
   console.log(formats[flags.format](record));
   return passed(record) ? EXIT.passed : EXIT.incomplete;
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { rm } from "node:fs/promises";
 import path from "node:path";
 import { z } from "zod";
-import { type Cost, costOf, sumCosts } from "../core/cost.ts";
+import { type Cost, costOf, costSchema, sumCosts } from "../core/cost.ts";
 import { messageOf } from "../core/errors.ts";
 import { planSchema } from "../core/plan.ts";
 import { type PhaseRecord, phases, recordSchema, spendSchema } from "../core/record.ts";
@@ -17,7 +17,7 @@ const entrySchema = z.object({
   key: z.string(),
   startedAt: z.string(),
   retryMark: z.int(),
-  cap: z.object({ usd: z.number(), tokens: z.number() }),
+  cap: costSchema,
   spend: spendSchema,
   byModel: z.record(z.string(), spendSchema).default({}),
   durationMs: z.number(),
@@ -30,6 +30,8 @@ const journalSchema = z.object({
   /** Digests what was asked for, so that the same command finds it again. */
   order: z.string(),
   title: z.string(),
+  /** Stands for the commits of a review or a question, if no branch holds them. */
+  subject: z.string().optional(),
   startedAt: z.string(),
   pid: z.int().positive(),
   outcome: z.enum(["running", "interrupted", "passed", "planned", "questions", "blocked", "incomplete"]),
@@ -70,7 +72,10 @@ export function transcriptFile({ folder }: Journal): string {
   return path.join(folder, "transcript.txt");
 }
 
-export async function startJournal(repo: Repo, about: Pick<Journal, "kind" | "order" | "title">): Promise<Journal> {
+export async function startJournal(
+  repo: Repo,
+  about: Pick<Journal, "kind" | "order" | "title" | "subject">,
+): Promise<Journal> {
   await prune(await listJournals(repo));
   const folder = await storePath(repo, "runs", randomUUID().slice(0, 8));
   const state = { startedAt: new Date().toISOString(), pid: process.pid, retries: 0, entries: [] };

@@ -3,12 +3,12 @@ import path from "node:path";
 import { FREE, fits, lesser, limitOf, NO_SPEND, scale, sumCosts } from "../core/cost.ts";
 import type { AskInputs, BuildInputs, Inputs, Job, ReviewInputs } from "../core/job.ts";
 import { type PhaseRecord, passed, type RecordOf, type Spend } from "../core/record.ts";
-import { clip, oneLine, shortId } from "../core/text.ts";
+import { clip, oneLine } from "../core/text.ts";
 import { type Context, type ContextOptions, createContext } from "../phases/context.ts";
 import { runPhase } from "../phases/run.ts";
 import { mask } from "../repo/secrets.ts";
 import { printable } from "../report/printable.ts";
-import { describeCost } from "../report/words.ts";
+import { describeCost, rangeOf } from "../report/words.ts";
 import {
   closeOnFault,
   type Entry,
@@ -77,11 +77,12 @@ export async function perform<I extends Inputs>(
 export async function performAlone<I extends ReviewInputs | BuildInputs | AskInputs>(
   job: Job<I>,
   options: ContextOptions,
+  subject?: string,
 ) {
   const kind = job.phase === "build" ? "fix" : job.phase;
   const asked = job.phase === "ask" && clip(oneLine(await mask(job.question)) || "Ideas", 100);
-  const title = asked || `${shortId(job.base)}..${shortId(job.head)}`;
-  const journal = await startJournal(options.repo, { kind, order: job.key, title });
+  const title = asked || rangeOf({ ...job, subject });
+  const journal = await startJournal(options.repo, { kind, order: job.key, title, subject });
   const record = await closeOnFault(journal, perform(journal, job, options));
   journal.outcome = !isWhole(record) ? "incomplete" : passed(record) ? "passed" : "blocked";
   saveJournal(journal);

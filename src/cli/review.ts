@@ -5,7 +5,7 @@ import { phaseCap } from "../core/cost.ts";
 import { explainAs } from "../core/errors.ts";
 import { firstJob, type ReviewInputs } from "../core/job.ts";
 import { passed, type ReviewRecord, type Tier } from "../core/record.ts";
-import { count, shellQuote } from "../core/text.ts";
+import { count, shellQuote, shortId } from "../core/text.ts";
 import { createContext } from "../phases/context.ts";
 import { estimateReview } from "../phases/review/estimate.ts";
 import { runPhase } from "../phases/run.ts";
@@ -17,6 +17,7 @@ import { estimateText } from "../report/estimate.ts";
 import { printable } from "../report/printable.ts";
 import { reviewMarkdown } from "../report/review-comment.ts";
 import { reviewText } from "../report/terminal.ts";
+import type { Titled } from "../report/words.ts";
 import { EXIT } from "./exit.ts";
 import { contextOptions, type Local, openLocal } from "./local.ts";
 import { log } from "./log.ts";
@@ -60,7 +61,7 @@ export async function review(given: Flags): Promise<number> {
   const flags = pull ? { ...given, base: pull.base, head: pull.head } : given;
   const local = await openLocal(flags.all ? { ...flags, base: flags.base ?? flags.head ?? "HEAD" } : flags);
   const { repo, config } = local;
-  const [{ isCommitted, ...change }, notebook] = await Promise.all([
+  const [{ subject, ...change }, notebook] = await Promise.all([
     localChange(local, flags),
     flags.models ? openNotes(repo) : undefined,
   ]);
@@ -92,11 +93,12 @@ export async function review(given: Flags): Promise<number> {
   // The journal is for work that may spend, and an empty change must not be listed as one that passed.
   const record =
     flags.models && change.base !== change.head
-      ? await performAlone(job, options)
+      ? await performAlone(job, options, subject)
       : await withProgress("review", () => runPhase(job, createContext(options)));
 
   const isShown = flags.format === "text" && output === undefined;
-  const text = `${await (isShown ? reviewFor(process.stdout, record, repo) : formats[flags.format](record))}\n`;
+  const titled = { ...record, subject };
+  const text = `${await (isShown ? reviewFor(process.stdout, titled, repo) : formats[flags.format](titled))}\n`;
   if (output) await writeFile(output, text).catch(explainOutputFault);
   else process.stdout.write(text);
   if (record.error && !isShown) log(record.error);
@@ -104,7 +106,7 @@ export async function review(given: Flags): Promise<number> {
   if (record.files.length === 0 && !flags.all && !flags.staged && !pull) log(await otherWays(repo, flags));
   if (flags.updateBaseline) return writeBaseline(repo, record);
   // Only a whole review of a real commit can serve `gate`, and a quick look must not replace one.
-  if (isCommitted && record.fullDepth) await saveRecord(local, record);
+  if (!subject && record.fullDepth) await saveRecord(local, record);
   return passed(record) ? EXIT.passed : EXIT.blocked;
 }
 
@@ -124,17 +126,24 @@ async function otherWays(repo: Repo, { head }: Flags): Promise<string> {
     .join("\n  ");
 }
 
-type Change = Pick<ReviewInputs, "base" | "head" | "intent" | "whole"> & { isCommitted: boolean };
+type Change = Titled<Pick<ReviewInputs, "base" | "head" | "intent" | "whole">>;
 
 async function localChange({ repo, baseTip }: Local, flags: Flags): Promise<Change> {
-  if (flags.staged) return { ...(await stagedChange(repo)), intent: "", isCommitted: false };
+  if (flags.staged) return { ...(await stagedChange(repo)), intent: "", subject: "the staged changes" };
   const commit = await resolveCommit(repo, flags.head ?? "HEAD");
   const [base, head] = await Promise.all([
     flags.all ? emptyCommit(repo) : mergeBase(repo, baseTip, commit),
     flags.head === undefined ? snapshotWorkingTree(repo, commit) : commit,
   ]);
+  const tree = head === commit ? shortId(head) : "the working tree";
   if (flags.all)
-    return { base, head, intent: "", whole: flags.updateBaseline ? "afresh" : "new findings", isCommitted: false };
+    return {
+      base,
+      head,
+      intent: "",
+      whole: flags.updateBaseline ? "afresh" : "new findings",
+      subject: `all of ${tree}`,
+    };
   const intent = await git(repo, [
     "log",
     "--no-show-signature",
@@ -143,7 +152,7 @@ async function localChange({ repo, baseTip }: Local, flags: Flags): Promise<Chan
     "--format=%B",
     `${base}..${commit}`,
   ]);
-  return { base, head, intent, isCommitted: head === commit };
+  return { base, head, intent, subject: head === commit ? undefined : `${tree} against ${shortId(base)}` };
 }
 
 async function writeBaseline({ dir }: Repo, { findings }: ReviewRecord): Promise<number> {

@@ -52,7 +52,7 @@ async function withRecords(journal: Journal) {
     // A later try of a killed phase has the same key, and the record is that one's.
     const isLast = entry === journal.entries.findLast(({ key }) => key === entry.key);
     const record = isLast ? await recordOf(journal, entry).catch((error) => void log(messageOf(error))) : undefined;
-    return { ...entry, record };
+    return { ...entry, record: record && { ...record, subject: journal.subject } };
   });
   return { ...summarise(journal), phases: await Promise.all(phases) };
 }

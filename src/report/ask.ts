@@ -1,9 +1,8 @@
 import { type Citation, describeFailure, type Reply, scoreOf } from "../core/question.ts";
 import type { AskRecord } from "../core/record.ts";
-import { shortId } from "../core/text.ts";
 import { code, fitSections, folded, plain, prose } from "./markdown.ts";
-import { FULL_RECORD } from "./review-comment.ts";
-import { describeSpend } from "./words.ts";
+import { indent } from "./printable.ts";
+import { describeSpend, headOf, type Titled } from "./words.ts";
 
 /** How each form shows anyone's text, a checked citation and a dissenting answer. */
 interface Style {
@@ -16,18 +15,18 @@ interface Style {
 const range = ({ from, to }: NonNullable<Citation["lines"]>, mark = "") =>
   `${mark}${from}${to > from ? `-${mark}${to}` : ""}`;
 
-export function askText(record: AskRecord): string {
+export function askText(record: Titled<AskRecord>): string {
   const style: Style = {
     line: (text) => text,
     prose: (text) => text,
     place: (path, lines) => `${path}:${range(lines)}`,
-    aside: (kind, model, body) => `${kind}, from ${model}:\n${body.replace(/^(?=.)/gm, "  ")}`,
+    aside: (kind, model, body) => `${kind}, from ${model}:\n${indent(body)}`,
   };
   return sections(record, style).join("\n\n");
 }
 
 /** With `site`, the repository's page, citations are permalinks. It is empty where a reply called for no answer. */
-export function askMarkdown(record: AskRecord, site?: string): string {
+export function askMarkdown(record: Titled<AskRecord>, site?: string): string {
   if (record.answer?.text === "" && record.answer.ideas.length === 0) return "";
   const style: Style = {
     line: plain,
@@ -41,11 +40,11 @@ export function askMarkdown(record: AskRecord, site?: string): string {
     },
     aside: (kind, model, body) => folded(kind, `From ${plain(model)}:\n\n${body}`),
   };
-  return fitSections(sections(record, style), FULL_RECORD);
+  return fitSections(sections(record, style), "The answer's record has all of it.");
 }
 
-function sections(record: AskRecord, style: Style): string[] {
-  const { answer, council, error, head, spend } = record;
+function sections(record: Titled<AskRecord>, style: Style): string[] {
+  const { answer, council, error, spend } = record;
   const spent = spend.requests > 0 ? [`Spent ${describeSpend(spend)}.`] : [];
   if (!answer) return [style.line(`Could not answer. ${error}`), ...spent];
   const isCompared = council?.ruling || council?.strategy === "chain";
@@ -55,7 +54,7 @@ function sections(record: AskRecord, style: Style): string[] {
     ...(council?.dissent ?? []).map((reply) =>
       style.aside(isCompared ? "Dissent" : "Not compared", reply.model, body(reply, style)),
     ),
-    style.line([`Answered by ${answer.model} at ${shortId(head)}.`, ...spent].join(" ")),
+    style.line([`Answered by ${answer.model} from ${headOf(record)}.`, ...spent].join(" ")),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { describeDismissal, type OpenReview } from "../core/dismissal.ts";
 import type { Finding } from "../core/finding.ts";
-import { clip, count, shortId } from "../core/text.ts";
+import { clip, count } from "../core/text.ts";
 import { type Background, fivePoints } from "./five-points.ts";
 import { proof, sign } from "./inline-comment.ts";
 import { block, code, fitSections, folded, plain, reasonList } from "./markdown.ts";
@@ -9,10 +9,12 @@ import {
   describeSpend,
   describeSuppression,
   describeUnparsed,
+  headOf,
   panel,
   place,
   rank,
   reviewVerdict,
+  type Titled,
 } from "./words.ts";
 
 const LISTED = 30;
@@ -28,7 +30,7 @@ interface Setting extends Background {
 }
 
 /** The whole review, for the one-step Action's summary and `--format markdown`. */
-export function reviewMarkdown(review: OpenReview, setting: Setting = {}): string {
+export function reviewMarkdown(review: Titled<OpenReview>, setting: Setting = {}): string {
   const icon = review.status !== "complete" ? "⚠️" : review.findings.some(({ blocking }) => blocking) ? "❌" : "✅";
   const title = `### ${icon} Pullproof: ${reviewVerdict(review)}`;
   return fitSections(
@@ -37,7 +39,7 @@ export function reviewMarkdown(review: OpenReview, setting: Setting = {}): strin
   );
 }
 
-export function reviewSections(review: OpenReview, setting: Setting): (string | false)[] {
+export function reviewSections(review: Titled<OpenReview>, setting: Setting): (string | false)[] {
   const { findings, dismissed = [], refusals = [] } = review;
   const { shown, left } = fitFindings(findings);
   const isMinor = ({ finding }: (typeof shown)[number]) => finding.severity === "note" && !finding.blocking;
@@ -55,7 +57,7 @@ export function reviewSections(review: OpenReview, setting: Setting): (string | 
       `<sub>A writer can close a finding with \`/pullproof dismiss <id> <reason>\`${setting.afterDismissal}.</sub>`,
     dismissed.length > 0 &&
       folded(`${dismissed.length} dismissed`, listed(dismissed.map((item) => plain(describeDismissal(item))))),
-    folded(`Review of ${shortId(review.head)}: risk, coverage and cost`, details(review, setting)),
+    folded(`Review of ${headOf(review)}: risk, coverage and cost`, details(review, setting)),
   ];
 }
 
@@ -94,14 +96,14 @@ function listed(items: string[], indent = ""): string {
   return [...items.slice(0, LISTED), ...rest].map((item) => `${indent}- ${item}`).join("\n");
 }
 
-function details(review: OpenReview, background: Background): string {
+function details(review: Titled<OpenReview>, background: Background): string {
   const leftOut = review.files
     .filter(({ reason }) => reason)
     .sort((a, b) => Number(b.state === "unread") - Number(a.state === "unread"))
     .map(({ path, state, reason }) => `${code(path)} ${state}: ${plain(clip(reason ?? "", 200))}`);
   const facts = [
     `- Risk: ${review.risk.tier} (${plain(review.risk.reasons.join("; "))})`,
-    `- Covers ${code(shortId(review.head))}. ${coverage(review)}`,
+    `- Covers ${review.subject ?? code(headOf(review))}. ${coverage(review)}`,
     listed(leftOut, "  "),
     `- Reviewers: ${plain(panel(review))}`,
     `- Spend: ${plain(describeSpend(review.spend))}`,

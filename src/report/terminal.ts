@@ -25,8 +25,10 @@ import {
   gateTitle,
   panel,
   place,
+  rangeOf,
   rank,
   reviewVerdict,
+  type Titled,
 } from "./words.ts";
 
 export const SIGNS: Record<Reason["state"], string> = { pass: "✓", wait: "…", fail: "✗", skip: "-" };
@@ -85,20 +87,20 @@ export function fixesText(record: BuildRecord): string {
   return printable([...lines, ...flakyLines(record)].join("\n"));
 }
 
-export function reviewText(review: ReviewRecord): string {
+export function reviewText(review: Titled<ReviewRecord>): string {
   const [verdict, ...details] = reviewEnding(review);
   return printable([...review.findings.map(findingText), verdict, indent(details.join("\n"))].join("\n"));
 }
 
 /** The verdict, and then its details. */
-export function reviewEnding(review: ReviewRecord, mostPaths = 10): string[] {
+export function reviewEnding(review: Titled<ReviewRecord>, mostPaths = 10): string[] {
   const leftOut = new Map<string, string[]>();
   for (const { path, state, reason } of review.files.filter((file) => file.reason)) {
     addTo(leftOut, state === "skipped" ? `Skipped (${reason})` : "Unread", path);
   }
   return [
     `${reviewVerdict(review)}.${review.error ? ` ${review.error}` : ""}`,
-    `${shortId(review.base)}..${shortId(review.head)}, ${coverage(review)}`,
+    `${rangeOf(review)}, ${coverage(review)}`,
     ...[...leftOut].map(([label, paths]) => `${label}: ${listSome(paths, mostPaths)}`),
     ...(review.unparsed.length > 0
       ? [`Not parsed by the rules: ${listSome(describeUnparsed(review), mostPaths)}`]

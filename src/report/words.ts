@@ -4,7 +4,18 @@ import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
 import type { Phase, ReviewRecord, Spend } from "../core/record.ts";
-import { count } from "../core/text.ts";
+import { count, shortId } from "../core/text.ts";
+
+/** `subject` says in words what a record is about, where its commits were made for the occasion and no branch holds them. */
+export type Titled<Record> = Record & { subject?: string };
+
+export function headOf({ head, subject }: Titled<{ head: string }>): string {
+  return subject ?? shortId(head);
+}
+
+export function rangeOf({ base, head, subject }: Titled<{ base: string; head: string }>): string {
+  return subject ?? `${shortId(base)}..${shortId(head)}`;
+}
 
 /** "Could not review" never reads like "found nothing". */
 export function reviewVerdict({ status, findings, files, reviewers, dismissed = [] }: OpenReview): string {

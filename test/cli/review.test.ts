@@ -33,6 +33,26 @@ describe("what is reviewed", () => {
     expect(repo.git("status", "--porcelain")).toBe(before);
   });
 
+  test.each([
+    [[], "the working tree against [0-9a-f]{12}"],
+    [["--staged"], "the staged changes"],
+    [["--all"], "all of the working tree"],
+  ])("%j is named in words, and never by a commit that no branch holds", async (flags, name) => {
+    const { repo, review, record } = await setUp(SOUND);
+    repo.git("add", "--all");
+    const shown = [
+      await review(...flags),
+      await review(...flags, "--format=markdown"),
+      await repo.pullproof(["runs"]),
+      await repo.pullproof(["runs", "--html"]),
+    ];
+    for (const { stdout } of shown) {
+      expect(stdout).toMatch(new RegExp(name));
+      expect(stdout.replaceAll(repo.base.slice(0, 12), "")).not.toMatch(/\b[0-9a-f]{12}\b/);
+    }
+    expect((await record(...flags)).subject).toMatch(new RegExp(name));
+  });
+
   test("--head reads commits from the merge base, and not the working tree", async () => {
     const { repo, record } = await setUp({});
     repo.git("switch", "-c", "topic");

@@ -5,6 +5,7 @@ import { passed, type ReviewRecord } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
 import type { Memory } from "../../repo/memory.ts";
 import { reviewEnding } from "../../report/terminal.ts";
+import type { Titled } from "../../report/words.ts";
 import type { Verdict } from "../gate.ts";
 
 /** A result takes room in the agent's context. What is left out is counted. */
@@ -12,7 +13,7 @@ const MAX_ITEMS = 25;
 
 const leftOut = (items: unknown[]) => (items.length > MAX_ITEMS ? items.length - MAX_ITEMS : undefined);
 
-export function reviewResult(review: ReviewRecord) {
+export function reviewResult(review: Titled<ReviewRecord>) {
   const [summary, ...details] = reviewEnding(review);
   const findings = review.findings.toSorted(worstFirst).slice(0, MAX_ITEMS);
   return {

@@ -8,7 +8,7 @@ import { askText } from "../ask.ts";
 import { experimentText } from "../experiment.ts";
 import { scrutinyLines } from "../plan.ts";
 import { reviewEnding } from "../terminal.ts";
-import { place, rank, reviewVerdict } from "../words.ts";
+import { headOf, place, rank, reviewVerdict } from "../words.ts";
 import { Folded, Outcome, Output, Prose, Reasons } from "./parts.tsx";
 import type { RunPhase } from "./run.ts";
 
@@ -18,7 +18,7 @@ export function Evidence({ phase, outcome, record }: RunPhase) {
   return (
     <div class="card">
       <h4>
-        {phase} {record && <code>{shortId(record.head)}</code>} <Outcome outcome={outcome} />
+        {phase} {record && <code>{headOf(record)}</code>} <Outcome outcome={outcome} />
       </h4>
       {record ? <Recorded record={record} /> : <p>It has left no record.</p>}
     </div>
@@ -93,7 +93,7 @@ export function Findings({ reviews }: { reviews: ReviewRecord[] }) {
     <>
       <h3>Findings</h3>
       <p>
-        <code>{shortId(last.head)}</code>: {reviewVerdict(last)}.
+        <code>{headOf(last)}</code>: {reviewVerdict(last)}.
       </p>
       {last.findings.map(findingCard)}
       {earlier

@@ -1,4 +1,5 @@
 import type { Phase, PhaseRecord, Spend } from "../../core/record.ts";
+import type { Titled } from "../words.ts";
 
 /** One local run, review, fix or question, as the page shows it. */
 export interface Run {
@@ -19,5 +20,5 @@ export interface RunPhase {
   spend: Spend;
   byModel: Record<string, Spend>;
   /** Absent while it runs, and after a kill. */
-  record?: PhaseRecord;
+  record?: Titled<PhaseRecord>;
 }
