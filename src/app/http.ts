@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { messageOf, UserError } from "../core/errors.ts";
+import { explainAs } from "../core/errors.ts";
 
 export const WEBHOOK_PATH = "/api/github/webhooks";
 
@@ -24,8 +24,6 @@ export async function listen(
       response.end();
     }
   });
-  await once(server.listen(port, host), "listening").catch((error) => {
-    throw new UserError(`Port ${port} of ${host} cannot be used: ${messageOf(error)}`);
-  });
+  await once(server.listen(port, host), "listening").catch(explainAs(`Port ${port} of ${host} cannot be used`));
   return server;
 }

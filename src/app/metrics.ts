@@ -1,5 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 
+export type Metrics = ReturnType<typeof createMetrics>;
+
 /** No label names a repository, so the number of series stays fixed. */
 export function createMetrics(busy: () => number) {
   const registry = new Registry();
