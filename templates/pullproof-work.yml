@@ -1,4 +1,4 @@
-# Runs one phase (plan, build, check or review) with a read-only token.
+# Runs one phase, such as a plan or a review, with a read-only token.
 # Pullproof accepts a record only from this file's runs, so keep its name, run-name and job names.
 name: Pullproof work
 run-name: "pullproof ${{ github.event.client_payload.phase }} ${{ github.event.client_payload.subject }} ${{ github.event.client_payload.key }}"

@@ -4,7 +4,7 @@ import { clipMiddle } from "../core/text.ts";
 import { block } from "../report/markdown.ts";
 import { reviewMarkdown } from "../report/review-comment.ts";
 import { recordText } from "../report/terminal.ts";
-import { describeSpend } from "../report/words.ts";
+import { describeSpend, verdictOf } from "../report/words.ts";
 
 /** GitHub drops a job summary over 1 MiB, and a character can take three bytes. */
 const MAX_SUMMARY_CHARACTERS = 100_000;
@@ -20,10 +20,6 @@ export async function showOutcome(record: PhaseRecord, markdown = summaryOf(reco
     setOutput("blocking", record.findings.filter(({ blocking }) => blocking).length);
   }
   await summary.addRaw(markdown, true).write();
-}
-
-function verdictOf(record: PhaseRecord) {
-  return record.status !== "complete" ? "incomplete" : passed(record) ? "passed" : "blocked";
 }
 
 function summaryOf(record: PhaseRecord): string {

@@ -13,6 +13,7 @@ import { findOurs, keepComment, listComments } from "../github/comments.ts";
 import { readDismissals } from "../github/dismissals.ts";
 import { findMergeBase, type Hub, rereadAfterFaults, statusOf } from "../github/hub.ts";
 import { issueClosedBy, readIntent } from "../github/intent.ts";
+import { RISK_LABEL } from "../github/names.ts";
 import { writers } from "../github/people.ts";
 import { postReview } from "../github/posting.ts";
 import { listThreads } from "../github/threads.ts";
@@ -85,7 +86,7 @@ async function runReview(hub: Hub, { pull_request: pull, repository }: PullEvent
       head,
       intent,
       notes,
-      floor: pull.labels.some(({ name }) => name.toLowerCase() === "risk:high") ? "high" : "low",
+      floor: pull.labels.some(({ name }) => name.toLowerCase() === RISK_LABEL) ? "high" : "low",
       depth: pull.draft && config.review.on !== "always" ? "rules" : undefined,
     };
     const phaseContext = createContext({ repo, config, cap: phaseCap(config, "review"), sandbox: true, log: hub.log });

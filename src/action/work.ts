@@ -1,24 +1,20 @@
 import { setMaxListeners } from "node:events";
-import { renameSync, writeFileSync } from "node:fs";
-import { mkdtemp, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { getBooleanInput, setFailed, setOutput } from "@actions/core";
+import { getBooleanInput, setFailed } from "@actions/core";
 import { context } from "@actions/github";
-import { type Cost, FREE } from "../core/cost.ts";
 import { SetupNeedsApproval, UserError } from "../core/errors.ts";
 import { RETRY } from "../core/progress.ts";
-import { type PhaseRecord, passed } from "../core/record.ts";
+import { passed } from "../core/record.ts";
 import { findAssignment } from "../github/assignment.ts";
 import { withCiLogs } from "../github/ci-logs.ts";
 import { type Hub, rereadAfterFaults } from "../github/hub.ts";
-import { artifactName, BUNDLE_FILE, jobName, RECORD_FILE, SPEND_FILE, ticketSchema } from "../github/names.ts";
+import { jobName, type Ticket, ticketSchema } from "../github/names.ts";
 import { createContext } from "../phases/context.ts";
 import { failedRecord, runPhase } from "../phases/run.ts";
 import { MEMORY_DEPTH } from "../repo/memory.ts";
 import { packBuild, withClone } from "../repo/remote.ts";
 import { mask } from "../repo/secrets.ts";
 import { recordText } from "../report/terminal.ts";
+import { openArtifact } from "./artifact.ts";
 import { installSandbox } from "./install-sandbox.ts";
 import { showOutcome } from "./outcome.ts";
 
@@ -27,27 +23,9 @@ const WORK_MINUTES = 70;
 
 /** Runs the dispatched phase, and leaves its record for the next step to upload. */
 export async function work(hub: Hub): Promise<void> {
-  const ticket = ticketSchema.safeParse(context.payload.client_payload).data;
-  if (context.eventName !== "repository_dispatch" || !ticket)
-    throw new UserError('Mode "work" runs only when Pullproof dispatches it.');
-  if (context.runAttempt > 1) throw new UserError(`A re-run counts for nothing. Comment ${RETRY} instead.`);
-  // One job holds the model keys and another the deploy's secrets, and neither may do the other's work.
-  if ((ticket.phase === "ship") !== (context.job === "ship"))
-    throw new UserError(`The ${ticket.phase} phase runs only in the job named ${jobName(ticket)}.`);
-  // Named before any work, so that the next step uploads the spend even if this one is cancelled or times out.
-  const folder = await mkdtemp(path.join(process.env.RUNNER_TEMP ?? tmpdir(), "record-"));
-  const noteSpend = (cost: Cost) => writeFileSync(path.join(folder, SPEND_FILE), JSON.stringify(cost));
-  const keepRecord = (record: PhaseRecord) => {
-    writeFileSync(path.join(folder, ".next"), JSON.stringify(record));
-    renameSync(path.join(folder, ".next"), path.join(folder, RECORD_FILE));
-  };
-  const clock = new AbortController();
-  setMaxListeners(0, clock.signal);
-  const outOfTime = new UserError(`The job's ${WORK_MINUTES} minutes ran out.`);
-  setTimeout(() => clock.abort(outOfTime), WORK_MINUTES * 60_000).unref();
-  noteSpend(FREE);
-  setOutput("artifact", artifactName(ticket));
-  setOutput("path", folder);
+  const ticket = readTicket();
+  const artifact = await openArtifact(ticket);
+  const timeUp = startClock();
 
   const assignment = await rereadAfterFaults(() => findAssignment(hub, ticket, context.runId));
   if (!assignment) return hub.log("Nothing to do: this job is out of date, or done already.");
@@ -72,9 +50,9 @@ export async function work(hub: Hub): Promise<void> {
       sandbox,
       setupApproved: "setupApproved" in job && job.setupApproved,
       log: hub.log,
-      checkpoint: keepRecord,
-      timeUp: clock.signal,
-      onSpend: (_, atMost) => noteSpend(atMost),
+      checkpoint: artifact.keepRecord,
+      timeUp,
+      onSpend: (_, atMost) => artifact.keepSpend(atMost),
     });
     // Only now are the config's own patterns masked.
     if (job.phase === "build") job.failures = await withCiLogs(hub, job.failures, redJobs);
@@ -83,11 +61,29 @@ export async function work(hub: Hub): Promise<void> {
       const failed = failedRecord(job, phaseContext, await mask(error.message));
       return failed.phase === "check" ? { ...failed, needsApproval: error instanceof SetupNeedsApproval } : failed;
     });
-    if (record.phase === "build" && passed(record))
-      await writeFile(path.join(folder, BUNDLE_FILE), await packBuild(repo, record));
-    keepRecord(record);
+    if (record.phase === "build" && passed(record)) await artifact.keepBundle(await packBuild(repo, record));
+    artifact.keepRecord(record);
     hub.log(recordText(record));
     await showOutcome(record);
     if (!passed(record)) setFailed(`The ${job.phase} did not pass.`);
   });
+}
+
+function readTicket(): Ticket {
+  const ticket = ticketSchema.safeParse(context.payload.client_payload).data;
+  if (context.eventName !== "repository_dispatch" || !ticket)
+    throw new UserError('Mode "work" runs only when Pullproof dispatches it.');
+  if (context.runAttempt > 1) throw new UserError(`A re-run counts for nothing. Comment ${RETRY} instead.`);
+  // One job holds the model keys and another the deploy's secrets, and neither may do the other's work.
+  if ((ticket.phase === "ship") !== (context.job === "ship"))
+    throw new UserError(`The ${ticket.phase} phase runs only in the job named ${jobName(ticket)}.`);
+  return ticket;
+}
+
+function startClock(): AbortSignal {
+  const clock = new AbortController();
+  setMaxListeners(0, clock.signal);
+  const outOfTime = new UserError(`The job's ${WORK_MINUTES} minutes ran out.`);
+  setTimeout(() => clock.abort(outOfTime), WORK_MINUTES * 60_000).unref();
+  return clock.signal;
 }

@@ -7,8 +7,9 @@ import { messageOf } from "../core/errors.ts";
 import { planSchema } from "../core/plan.ts";
 import { type PhaseRecord, phases, recordSchema, spendSchema } from "../core/record.ts";
 import type { Repo } from "../repo/git.ts";
+import { writeWhole } from "../repo/write-whole.ts";
 import { log } from "./log.ts";
-import { isExpired, namesIn, readStored, storePath, writeWhole } from "./store.ts";
+import { isExpired, namesIn, readStored, storePath } from "./store.ts";
 
 const KEPT_OF_A_KIND = 50;
 

@@ -4,7 +4,8 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { parseJson } from "../core/json.ts";
 import { type Note, noteSchema } from "../core/note.ts";
 import type { Repo } from "../repo/git.ts";
-import { storePath, writeWhole } from "./store.ts";
+import { writeWhole } from "../repo/write-whole.ts";
+import { storePath } from "./store.ts";
 
 const MAX_CHARACTERS = 4_000_000;
 

@@ -7,8 +7,9 @@ import { clip, oneLine } from "../core/text.ts";
 import { type Context, type ContextOptions, createContext } from "../phases/context.ts";
 import { runPhase } from "../phases/run.ts";
 import { mask } from "../repo/secrets.ts";
+import { writeWhole } from "../repo/write-whole.ts";
 import { printable } from "../report/printable.ts";
-import { describeCost, rangeOf } from "../report/words.ts";
+import { describeCost, rangeOf, verdictOf } from "../report/words.ts";
 import {
   closeOnFault,
   type Entry,
@@ -20,7 +21,6 @@ import {
   transcriptFile,
 } from "./journal.ts";
 import { withProgress } from "./progress.ts";
-import { writeWhole } from "./store.ts";
 
 /** Runs a phase within what is left of the day's budget, and saves its spend after each call. */
 export async function perform<I extends Inputs>(
@@ -84,7 +84,7 @@ export async function performAlone<I extends ReviewInputs | BuildInputs | AskInp
   const title = asked || rangeOf({ ...job, subject });
   const journal = await startJournal(options.repo, { kind, order: job.key, title, subject });
   const record = await closeOnFault(journal, perform(journal, job, options));
-  journal.outcome = !isWhole(record) ? "incomplete" : passed(record) ? "passed" : "blocked";
+  journal.outcome = isWhole(record) ? verdictOf(record) : "incomplete";
   saveJournal(journal);
   return record;
 }

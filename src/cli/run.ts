@@ -1,9 +1,9 @@
-import { type Decision, decide, type Step } from "../core/decide.ts";
+import type { Decision } from "../core/decide.ts";
 import { UserError } from "../core/errors.ts";
-import type { Facts, Task } from "../core/facts.ts";
+import type { Facts } from "../core/facts.ts";
 import { metricLine, metricNamedIn } from "../core/metric.ts";
 import { formatPlanFile } from "../core/plan-file.ts";
-import { digest, shellQuote, shortId } from "../core/text.ts";
+import { digest, shellQuote } from "../core/text.ts";
 import { findRoster } from "../models/roster.ts";
 import { git } from "../repo/git.ts";
 import { requireSandbox } from "../repo/sandbox/choose.ts";
@@ -11,20 +11,18 @@ import { maskAlso } from "../repo/secrets.ts";
 import { criteriaReasons } from "../report/criteria.ts";
 import { experimentText } from "../report/experiment.ts";
 import { printable } from "../report/printable.ts";
-import { gateText, reasonsText, recordText } from "../report/terminal.ts";
+import { gateText, reasonsText } from "../report/terminal.ts";
 import { describeCost } from "../report/words.ts";
-import { freeBranchName, requireFreeBranch, slug } from "./branches.ts";
+import { slug } from "./branches.ts";
+import { drive } from "./drive.ts";
 import { EXIT } from "./exit.ts";
-import { closeOnFault, type Journal, saveJournal, spentIn } from "./journal.ts";
-import { contextOptions, type Local, openLocal, type WorkFlags } from "./local.ts";
+import { closeOnFault, saveJournal, spentIn } from "./journal.ts";
+import { openLocal, type WorkFlags } from "./local.ts";
 import { log } from "./log.ts";
-import { openNotes } from "./notes.ts";
 import { requireFreePath } from "./output-file.ts";
-import { perform } from "./perform.ts";
 import { readPlanFile, writePlanFile } from "./plan-file.ts";
-import { openRun, readFacts } from "./resume.ts";
-import { reviewFor, showReasons } from "./show.ts";
-import { saveRecord } from "./store.ts";
+import { openRun } from "./resume.ts";
+import { showReasons } from "./show.ts";
 
 interface Flags extends WorkFlags {
   base: string;
@@ -36,13 +34,6 @@ interface Flags extends WorkFlags {
   fresh?: boolean;
 }
 
-interface Run extends Local {
-  flags: Flags;
-  task: Task;
-  journal: Journal;
-}
-
-/** Drives the same `decide` and phases as the controller, with a local branch in place of a pull request. */
 export async function run(words: string | undefined, flags: Flags): Promise<number> {
   if (words !== undefined && flags.plan !== undefined) throw new UserError("Give a task or --plan, not both.");
   const file = flags.plan === undefined ? undefined : await readPlanFile(flags.plan);
@@ -68,7 +59,6 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
   const outcome = outcomeOf(decision, flags);
   saveJournal({ ...journal, outcome });
 
-  const { gate, holds } = decision;
   const plan = decision.plan?.plan;
   if (plan && outcome === "planned") {
     const written = await writePlanFile(repo, formatPlanFile(plan, request), task.branch, flags.output);
@@ -79,11 +69,7 @@ export async function run(words: string | undefined, flags: Flags): Promise<numb
     const children = plan.questions.map((text) => ({ state: "wait" as const, text }));
     await showReasons(reasonsText([{ state: "wait", text: "The plan has open questions.", remedy, children }]));
   } else {
-    const builds = facts.attempts.flatMap(({ record }) => (record?.phase === "build" ? record : []));
-    const experiment = builds.findLast((build) => build.experiment)?.experiment;
-    if (experiment) await showReasons(printable(experimentText(experiment)));
-    await showReasons(gate ? gateText(gate, holds) : reasonsText(holds));
-    if (plan && gate) await showReasons(reasonsText(criteriaReasons(plan, builds, decision.check)));
+    await showEvidence(facts, decision);
     if (outcome !== "passed")
       console.log(
         `The same command tries again from here${journal.branch ? ", with any commit that you add to the branch" : ""}.`,
@@ -100,39 +86,12 @@ function withMetric(request: string, metric: string | undefined): string {
   return [title || `Improve ${metric}`, metricLine(metric), ...body].join("\n");
 }
 
-async function drive(run: Run): Promise<{ decision: Decision; facts: Facts }> {
-  for (;;) {
-    const facts = await readFacts(run, run.task, run.journal);
-    const decision = decide(facts);
-    const steps = decision.steps.filter(
-      (step) => !run.flags.planOnly || (step.kind === "run" && step.job.phase === "plan"),
-    );
-    if (steps.length === 0) return { decision, facts };
-    const applied = steps.map((step) => apply(run, facts, step));
-    // A fault in one phase must not cut short another that is paid for.
-    await Promise.allSettled(applied);
-    await Promise.all(applied);
-  }
-}
-
-async function apply(run: Run, { change }: Facts, step: Step): Promise<void> {
-  const { repo, flags, task, journal } = run;
-  if (step.kind === "commit") {
-    if (change) await requireFreeBranch(repo, journal);
-    else journal.branch = await freeBranchName(repo, task.branch);
-    saveJournal(journal);
-    await git(repo, ["update-ref", `refs/heads/${journal.branch}`, step.build.head, change?.head ?? ""]);
-    log(`commit: ${shortId(step.build.head)} on ${journal.branch}`);
-  } else if (step.kind === "run") {
-    const { job, cap } = step;
-    log(`${job.phase}: started`);
-    const { notes, keep } = await openNotes(repo);
-    const options = { ...contextOptions(run, flags, cap), keep };
-    const record = await perform(journal, job.phase === "review" ? { ...job, notes } : job, options);
-    await saveRecord(run, record);
-    if (record.phase === "review") console.error(await reviewFor(process.stderr, record, repo));
-    else log(recordText(record));
-  }
+async function showEvidence({ attempts }: Facts, { gate, holds, plan, check }: Decision): Promise<void> {
+  const builds = attempts.flatMap(({ record }) => (record?.phase === "build" ? record : []));
+  const experiment = builds.findLast((build) => build.experiment)?.experiment;
+  if (experiment) await showReasons(printable(experimentText(experiment)));
+  await showReasons(gate ? gateText(gate, holds) : reasonsText(holds));
+  if (plan?.plan && gate) await showReasons(reasonsText(criteriaReasons(plan.plan, builds, check)));
 }
 
 function outcomeOf({ plan: planned, gate, check, review }: Decision, { planOnly }: Flags) {

@@ -2,13 +2,11 @@ import { existsSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { costOf } from "../core/cost.ts";
 import { explainAs, messageOf, UserError } from "../core/errors.ts";
-import { count } from "../core/text.ts";
 import { openRepo } from "../repo/commits.ts";
 import type { Repo } from "../repo/git.ts";
 import { printable } from "../report/printable.ts";
-import { describeCost, describeMoment } from "../report/words.ts";
+import { describeCost, describeMoment, describeSpendBriefly } from "../report/words.ts";
 import { type Journal, listJournals, recordOf, spentIn, takenToday, transcriptFile } from "./journal.ts";
 import { log } from "./log.ts";
 import { storePath } from "./store.ts";
@@ -76,19 +74,10 @@ function summarise(journal: Journal) {
   };
 }
 
-function runText({
-  id,
-  kind,
-  title,
-  startedAt,
-  outcome,
-  branch,
-  cost,
-  phases,
-  transcript,
-}: ReturnType<typeof summarise>) {
+function runText(run: ReturnType<typeof summarise>): string {
+  const { id, kind, title, startedAt, outcome, branch, cost, phases, transcript } = run;
   const rows = phases.map(({ phase, outcome, durationMs, spend }) => {
-    const paid = spend.requests > 0 ? `  ${count(spend.requests, "request")}, ${describeCost(costOf(spend))}` : "";
+    const paid = spend.requests > 0 ? `  ${describeSpendBriefly(spend)}` : "";
     return `${phase.padEnd(7)}${outcome.padEnd(12)}${(durationMs / 1000).toFixed(1).padStart(6)} s${paid}`;
   });
   return [

@@ -1,8 +1,7 @@
 import yoctoSpinner from "yocto-spinner";
-import { costOf, sumSpends } from "../core/cost.ts";
+import { sumSpends } from "../core/cost.ts";
 import type { Phase, Spend } from "../core/record.ts";
-import { count } from "../core/text.ts";
-import { describeCost, describeTime, underWayText } from "../report/words.ts";
+import { describeSpendBriefly, describeTime, underWayText } from "../report/words.ts";
 
 interface Activity {
   phase: Phase;
@@ -21,7 +20,7 @@ process.once("exit", () => {
 
 function paid(): string[] {
   const spend = sumSpends([...active][0]?.spends() ?? []);
-  return spend.requests > 0 ? [`${count(spend.requests, "request")}, ${describeCost(costOf(spend))}`] : [];
+  return spend.requests > 0 ? [describeSpendBriefly(spend)] : [];
 }
 
 function refresh(): void {

@@ -1,4 +1,3 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import type { z } from "zod";
@@ -7,6 +6,7 @@ import { type Phase, type PhaseRecord, type RecordOf, recordSchema } from "../co
 import { digest } from "../core/text.ts";
 import { commonGitDir } from "../repo/commits.ts";
 import type { Repo } from "../repo/git.ts";
+import { writeWhole } from "../repo/write-whole.ts";
 import type { Local } from "./local.ts";
 
 type Address = Pick<PhaseRecord, "phase" | "base" | "head">;
@@ -19,13 +19,6 @@ export function isExpired(time: number): boolean {
 
 export async function storePath(repo: Repo, ...names: string[]): Promise<string> {
   return path.join(await commonGitDir(repo), "pullproof", ...names);
-}
-
-/** A kill leaves the old text or the new. It blocks, so that two writes cannot pass each other. */
-export function writeWhole(file: string, text: string): void {
-  mkdirSync(path.dirname(file), { recursive: true });
-  writeFileSync(`${file}.${process.pid}`, text);
-  renameSync(`${file}.${process.pid}`, file);
 }
 
 /** Undefined if there is no such file. */

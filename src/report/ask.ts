@@ -2,7 +2,7 @@ import { type Citation, describeFailure, type Reply, scoreOf } from "../core/que
 import type { AskRecord } from "../core/record.ts";
 import { code, fitSections, folded, plain, prose } from "./markdown.ts";
 import { indent } from "./printable.ts";
-import { describeSpend, headOf, type Titled } from "./words.ts";
+import { asUriPath, describeSpend, headOf, type Titled } from "./words.ts";
 
 /** How each form shows anyone's text, a checked citation and a dissenting answer. */
 interface Style {
@@ -35,8 +35,7 @@ export function askMarkdown(record: Titled<AskRecord>, site?: string): string {
       const label = code(`${path}:${range(lines)}`);
       // A rendered file has no lines to point at.
       const query = /\.(md|markdown|mdx|rst|adoc)$/i.test(path) ? "?plain=1" : "";
-      const address = path.split("/").map(encodeURIComponent).join("/");
-      return site ? `[${label}](<${site}/blob/${record.head}/${address}${query}#${range(lines, "L")}>)` : label;
+      return site ? `[${label}](<${site}/blob/${record.head}/${asUriPath(path)}${query}#${range(lines, "L")}>)` : label;
     },
     aside: (kind, model, body) => folded(kind, `From ${plain(model)}:\n\n${body}`),
   };

@@ -4,7 +4,7 @@ import type { Gate } from "../core/gate.ts";
 import type { Phase } from "../core/record.ts";
 import { shortId } from "../core/text.ts";
 import { ICONS } from "./markdown.ts";
-import { gateHeadline, gateTitle, underWayText } from "./words.ts";
+import { gateTitle, underWayText } from "./words.ts";
 
 const CONDITIONS: Record<keyof Gate["conditions"], string> = {
   tests: "the tests",
@@ -34,6 +34,14 @@ export function headline(decision: Decision, mergedAs?: string): string {
 export function checkTitle(decision: Decision, gate: Gate): string {
   const isOurTurn = gate.state === "wait" && decision.holds.length === 0;
   return (isOurTurn && underWayText(underWay(decision))) || gateHeadline(gate, decision.holds);
+}
+
+/** The first thing that stands in the way, for places with room for one line. */
+function gateHeadline(gate: Gate, holds: Reason[]): string {
+  const first = [...holds, ...Object.values(gate.conditions)].find(
+    ({ state }) => state === gate.state && state !== "pass",
+  );
+  return first ? `${gateTitle(gate)}: ${first.text}` : gateTitle(gate);
 }
 
 function standing(decision: Decision): [keyof typeof ICONS, string] {

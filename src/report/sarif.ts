@@ -3,6 +3,7 @@ import type { Finding } from "../core/finding.ts";
 import type { ReviewRecord } from "../core/record.ts";
 import { clip, count } from "../core/text.ts";
 import { findRule } from "../rules/catalog.ts";
+import { asUriPath } from "./words.ts";
 
 const LEVELS = { critical: "error", warning: "warning", note: "note" } as const;
 
@@ -65,7 +66,7 @@ function rule(id: string): ReportingDescriptor {
 }
 
 function result({ id, category, severity, path, line, endLine, title, body, standing, blocking }: Finding): Result {
-  const uri = path.split("/").map(encodeURIComponent).join("/");
+  const uri = asUriPath(path);
   return {
     ruleId: category,
     level: LEVELS[severity],

@@ -1,12 +1,12 @@
 import wrapAnsi from "wrap-ansi";
 import { bold, cyan, dim, green, red, yellow } from "yoctocolors";
 import type { Finding } from "../core/finding.ts";
-import { passed, type ReviewRecord } from "../core/record.ts";
+import type { ReviewRecord } from "../core/record.ts";
 import type { Tree } from "../repo/tree.ts";
 import { codeFrames, flushLeft } from "./code-frames.ts";
 import { indent, printable } from "./printable.ts";
 import { proofText, reviewEnding, SIGNS } from "./terminal.ts";
-import { place, rank } from "./words.ts";
+import { place, rank, verdictOf } from "./words.ts";
 
 /** Findings come worst first, and a whole tree can have thousands. */
 const MAX_FRAMES = 50;
@@ -21,7 +21,7 @@ export async function reviewScreen(review: ReviewRecord, files: Tree, columns: n
     // Lines that are indented are code, which wrapping would spoil.
     printable(text).replace(/^\S.*/gm, (line) => wrapAnsi(line, Math.min(width, PROSE_WIDTH)));
   const [verdict = "", ...details] = reviewEnding(review);
-  const colour = review.status !== "complete" ? yellow : passed(review) ? green : red;
+  const colour = { passed: green, blocked: red, incomplete: yellow }[verdictOf(review)];
   return [
     ...review.findings.map((finding) => findingScreen(finding, frames.get(finding), wrap)),
     bold(colour(wrap(verdict))),

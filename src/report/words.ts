@@ -1,9 +1,8 @@
-import type { Cost } from "../core/cost.ts";
+import { type Cost, costOf } from "../core/cost.ts";
 import type { OpenReview } from "../core/dismissal.ts";
-import type { Reason } from "../core/facts.ts";
 import type { Finding } from "../core/finding.ts";
 import type { Gate } from "../core/gate.ts";
-import type { Phase, ReviewRecord, Spend } from "../core/record.ts";
+import { type Phase, type PhaseRecord, passed, type ReviewRecord, type Spend } from "../core/record.ts";
 import { count, shortId } from "../core/text.ts";
 
 /** `subject` says in words what a record is about, where its commits were made for the occasion and no branch holds them. */
@@ -15,6 +14,10 @@ export function headOf({ head, subject }: Titled<{ head: string }>): string {
 
 export function rangeOf({ base, head, subject }: Titled<{ base: string; head: string }>): string {
   return subject ?? `${shortId(base)}..${shortId(head)}`;
+}
+
+export function verdictOf(record: PhaseRecord): "passed" | "blocked" | "incomplete" {
+  return record.status !== "complete" ? "incomplete" : passed(record) ? "passed" : "blocked";
 }
 
 /** "Could not review" never reads like "found nothing". */
@@ -61,6 +64,10 @@ export function place({ path, line, endLine }: Finding): string {
   return `${path}:${line}${endLine > line ? `-${endLine}` : ""}`;
 }
 
+export function asUriPath(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
+}
+
 export function rank({ severity, standing, blocking }: Finding): string {
   return `${severity}, ${standing}${blocking ? ", blocking" : ""}`;
 }
@@ -79,6 +86,10 @@ export function describeSpend({ requests, inputTokens, outputTokens, usd, unpric
         ? "price unknown"
         : describeCost({ usd, tokens: unpricedTokens });
   return `${count(requests, "request")}, ${count(inputTokens, "token")} in, ${outputTokens.toLocaleString("en-US")} out, ${price}`;
+}
+
+export function describeSpendBriefly(spend: Spend): string {
+  return `${count(spend.requests, "request")}, ${describeCost(costOf(spend))}`;
 }
 
 export function describeTime(durationMs: number): string {
@@ -106,12 +117,4 @@ export function underWayText(phases: Phase[]): string {
 
 export function gateTitle({ state }: Gate): string {
   return { pass: "Ready to merge", wait: "Waiting", fail: "Blocked" }[state];
-}
-
-/** The first thing that stands in the way, for places with room for one line. */
-export function gateHeadline(gate: Gate, holds: Reason[]): string {
-  const first = [...holds, ...Object.values(gate.conditions)].find(
-    ({ state }) => state === gate.state && state !== "pass",
-  );
-  return first ? `${gateTitle(gate)}: ${first.text}` : gateTitle(gate);
 }

@@ -7,7 +7,7 @@ import { gitLine, type Repo, tryGit } from "../repo/git.ts";
 import { describeProject, type Project, requireChecks } from "../repo/project.ts";
 import { commitFiles } from "../repo/tree.ts";
 import { fileOf, WAYS, type Way } from "./choices.ts";
-import { isOurs, type Job, readWorkflows, usesUs, type Workflow } from "./ci/workflows.ts";
+import { isOurs, type Job, jobUsingUs, readWorkflows, type Workflow } from "./ci/workflows.ts";
 
 /** What `init` and `doctor` both read from the working tree. */
 export interface Survey {
@@ -20,7 +20,7 @@ export interface Survey {
 
 export async function survey(repo: Repo, branch?: string): Promise<Survey> {
   const { workflows, unreadable } = await readWorkflows(repo);
-  const isOwn = (workflow: Workflow) => workflow.file === SIGNAL_WORKFLOW || usesUs(workflow);
+  const isOwn = (workflow: Workflow) => workflow.file === SIGNAL_WORKFLOW || jobUsingUs(workflow) !== undefined;
   return {
     repo,
     branch: branch ?? (await defaultBranch(repo)),

@@ -1,11 +1,10 @@
 import type { Reason } from "../../core/facts.ts";
-import { worstFirst } from "../../core/finding.ts";
 import type { Gate } from "../../core/gate.ts";
-import { passed, type ReviewRecord } from "../../core/record.ts";
+import type { ReviewRecord } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
 import type { Memory } from "../../repo/memory.ts";
 import { reviewEnding } from "../../report/terminal.ts";
-import type { Titled } from "../../report/words.ts";
+import { type Titled, verdictOf } from "../../report/words.ts";
 import type { Verdict } from "../gate.ts";
 
 /** A result takes room in the agent's context. What is left out is counted. */
@@ -15,7 +14,7 @@ const leftOut = (items: unknown[]) => (items.length > MAX_ITEMS ? items.length -
 
 export function reviewResult(review: Titled<ReviewRecord>) {
   const [summary, ...details] = reviewEnding(review);
-  const findings = review.findings.toSorted(worstFirst).slice(0, MAX_ITEMS);
+  const findings = review.findings.slice(0, MAX_ITEMS);
   return {
     outcome: outcomeOf(review),
     summary,
@@ -31,9 +30,8 @@ export function reviewResult(review: Titled<ReviewRecord>) {
 }
 
 function outcomeOf(review: ReviewRecord) {
-  if (review.status !== "complete") return "incomplete";
-  if (!passed(review)) return "blocked";
-  return review.files.every(({ state }) => state === "skipped") ? "nothing reviewed" : "passed";
+  const verdict = verdictOf(review);
+  return verdict === "passed" && review.files.every(({ state }) => state === "skipped") ? "nothing reviewed" : verdict;
 }
 
 export function gateResult({ state, head, conditions, holds, mergedAs }: Gate & Omit<Verdict, "gate">) {

@@ -91,4 +91,18 @@ export async function readAction(repo: Repo, folder: string): Promise<z.infer<ty
 export const actionOf = ({ uses = "" }: Pick<Step, "uses">) => uses.replace(/@.*/, "").toLowerCase();
 
 export const isOurs = (step: Step) => /(^|\/)pullproof$/.test(actionOf(step));
-export const usesUs = ({ jobs }: Workflow) => Object.values(jobs).some((job) => job.steps.some(isOurs));
+export const jobUsingUs = ({ jobs }: Workflow) => Object.values(jobs).find(({ steps }) => steps.some(isOurs));
+
+/** The variables that Pullproof's step gets. */
+export function envOf(workflow: Workflow, job: Job | undefined): Record<string, unknown> {
+  return { ...workflow.env, ...job?.env, ...job?.steps.find(isOurs)?.env };
+}
+
+const LEVELS = ["none", "read", "write"];
+
+/** A job's right to a scope: 0 for none, 1 to read and 2 to write. */
+export function levelOf(workflow: Workflow, job: Job, scope: string): number {
+  const given = job.permissions ?? workflow.permissions;
+  const level = typeof given === "string" ? given.replace("-all", "") : (given as Record<string, string>)?.[scope];
+  return Math.max(0, LEVELS.indexOf(level ?? "none"));
+}

@@ -2,12 +2,11 @@ import type { Config } from "../../core/config.ts";
 import { type Hub, PAGE } from "../../github/hub.ts";
 import { WORK_WORKFLOW } from "../../github/names.ts";
 import { environmentOf } from "../../github/ship-job.ts";
-import { isOurs, type Job } from "../ci/workflows.ts";
+import { envOf, isOurs, type Job, jobUsingUs } from "../ci/workflows.ts";
 import type { Survey } from "../survey.ts";
 import type { Repository } from "./github.ts";
 import { lineUp } from "./models.ts";
 import { fail, pass, type Result, unchecked } from "./result.ts";
-import { envOf, jobUsingUs } from "./workflows.ts";
 
 /** Stands for a value that GitHub does not show. It passes for a key and for an address, and nothing is sent to it. */
 const HIDDEN = "https://hidden.invalid";

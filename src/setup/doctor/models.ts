@@ -1,8 +1,10 @@
 import { z } from "zod";
 import type { Config } from "../../core/config.ts";
+import { limitOf } from "../../core/cost.ts";
 import { asUserError } from "../../core/errors.ts";
 import { roles } from "../../core/models-config.ts";
 import { tiers } from "../../core/record.ts";
+import { reviewersFor } from "../../core/risk.ts";
 import { Budget } from "../../models/budget.ts";
 import { consult } from "../../models/council.ts";
 import type { Model } from "../../models/model.ts";
@@ -11,13 +13,11 @@ import type { Env } from "../../models/providers.ts";
 import { findRoster } from "../../models/roster.ts";
 import { among, pass, type Result, unchecked, warn } from "./result.ts";
 
-const MOST_REVIEWERS = 3;
-
 /** The models that this environment gives, and what can be said of them without asking one. */
 export function lineUp(config: Config, env: Env): { models: Model[]; results: Result[] } {
   try {
     const roster = findRoster(config, [], env);
-    const reviewers = tiers.flatMap((tier) => roster.reviewers(tier, MOST_REVIEWERS));
+    const reviewers = tiers.flatMap((tier) => roster.reviewers(tier, reviewersFor.high));
     const others = tiers.flatMap((tier) =>
       roles.flatMap((role) => (role === "reviewer" ? [] : roster.pick(role, tier))),
     );
@@ -65,10 +65,10 @@ export async function checkModels(
 }
 
 /** One short request proves the key, the address, the id and tool calls. It holds nothing of the repository. */
-async function probe(model: Model, { budget }: Config): Promise<Result> {
+async function probe(model: Model, config: Config): Promise<Result> {
   const { error } = await consult({
     model: { ...model, fallbacks: [] },
-    budget: new Budget({ usd: budget.reviewUsd, tokens: budget.reviewTokens }),
+    budget: new Budget(limitOf(config, "review")),
     system: "This tests the connection.",
     prompt: "Call report now.",
     tools: [],

@@ -7,6 +7,8 @@ export interface Result {
   remedy?: string;
 }
 
+export const RESTORE = '"pullproof init --dry-run" prints the file as it should be.';
+
 export const pass = (text: string): Result => ({ state: "pass", text });
 export const warn = (text: string, remedy: string): Result => ({ state: "warn", text, remedy });
 export const fail = (text: string, remedy: string): Result => ({ state: "fail", text, remedy });

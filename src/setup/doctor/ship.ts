@@ -3,9 +3,9 @@ import { dataUnless, type Hub, PAGE } from "../../github/hub.ts";
 import { CONTROL_WORKFLOW, WORK_WORKFLOW } from "../../github/names.ts";
 import { shipJobFault } from "../../github/ship-job.ts";
 import { mayNotDeployWith } from "../../phases/ship/secrets.ts";
+import { envOf, jobUsingUs, levelOf } from "../ci/workflows.ts";
 import type { Survey } from "../survey.ts";
-import { among, fail, orPass, type Result, warn } from "./result.ts";
-import { envOf, jobUsingUs, levelOf, RESTORE } from "./workflows.ts";
+import { among, fail, orPass, RESTORE, type Result, warn } from "./result.ts";
 
 export function checkShipJob({ ours }: Survey, { ship }: Config): Result[] {
   if (!ship) return [];

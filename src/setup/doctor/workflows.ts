@@ -4,13 +4,10 @@ import { CONTROL_WORKFLOW, WORK_WORKFLOW } from "../../github/names.ts";
 import { isOwnCredential } from "../../repo/secrets.ts";
 import { fileOf, type Template, WAYS } from "../choices.ts";
 import { reportsOnPulls } from "../ci/required.ts";
-import { actionOf, isOurs, type Job, parseWorkflow, type Workflow } from "../ci/workflows.ts";
+import { actionOf, envOf, isOurs, jobUsingUs, levelOf, parseWorkflow, type Workflow } from "../ci/workflows.ts";
 import { installedWay, pushWorkflows, type Survey, surplus } from "../survey.ts";
 import { readTemplate } from "../templates.ts";
-import { among, fail, orPass, type Result, unchecked, warn } from "./result.ts";
-
-export const RESTORE = '"pullproof init --dry-run" prints the file as it should be.';
-const LEVELS = ["none", "read", "write"];
+import { among, fail, orPass, RESTORE, type Result, unchecked, warn } from "./result.ts";
 
 export async function checkWorkflows(survey: Survey, config: Config): Promise<Result[]> {
   const way = installedWay(survey);
@@ -39,12 +36,6 @@ export async function checkWorkflows(survey: Survey, config: Config): Promise<Re
     warn(`${file} handles each pull request a second time.`, "Delete it."),
   );
   return [...broken, ...(await Promise.all(own)).flat(), ...twice];
-}
-
-export function levelOf(workflow: Workflow, job: Job, scope: string): number {
-  const given = job.permissions ?? workflow.permissions;
-  const level = typeof given === "string" ? given.replace("-all", "") : (given as Record<string, string>)?.[scope];
-  return Math.max(0, LEVELS.indexOf(level ?? "none"));
 }
 
 function compare(kind: Template, workflow: Workflow, template: Workflow): Result[] {
@@ -85,13 +76,6 @@ function compare(kind: Template, workflow: Workflow, template: Workflow): Result
         ),
     ),
   ];
-}
-
-export const jobUsingUs = ({ jobs }: Workflow) => Object.values(jobs).find(({ steps }) => steps.some(isOurs));
-
-/** The variables that Pullproof's step gets. */
-export function envOf(workflow: Workflow, job: Job | undefined): Record<string, unknown> {
-  return { ...workflow.env, ...job?.env, ...job?.steps.find(isOurs)?.env };
 }
 
 /** No job may hold two of: a write token, model keys, and code that runs outside the sandbox. */
