@@ -15,6 +15,7 @@ const wholeNumber = (least) => (text) => {
 const options = new Command("npm run simulate --")
   .option("--runs <n>", "how many histories to play, or with --mutants the most for each", wholeNumber(1))
   .option("--seed <n>", "draws the histories", wholeNumber(0), randomInt(1e6))
+  .option("--from <n>", "leave out the hundreds before this history, to go on after a failure", wholeNumber(0), 0)
   .option("--threads <n>", "how many to play at once", wholeNumber(1), availableParallelism())
   .option("--only <pattern>", "look only for problems that match, or with --mutants remove only these safeguards")
   .option("--mutants", "remove each safeguard in turn, and expect a failure")
@@ -33,20 +34,20 @@ async function tell(history) {
 }
 
 async function simulate() {
-  const { runs: wanted = 1000, seed, threads } = options;
+  const { runs: wanted = 1000, from, seed, threads } = options;
   console.log(`Playing ${wanted} histories from seed ${seed} on ${threads} threads.`);
   const began = Date.now();
   let shownAt = began;
   const onProgress = ({ runs, totals }) => {
     if (Date.now() - shownAt < PROGRESS_MS) return;
     shownAt = Date.now();
-    const minutesLeft = ((shownAt - began) / runs / 60_000) * (wanted - runs);
+    const minutesLeft = ((shownAt - began) / runs / 60_000) * (wanted - from - runs);
     console.log(`${runs} played, ${totals.merges} merges, about ${Math.ceil(minutesLeft)} min left`);
   };
   const { runs, reached, totals, failure } = await search({ ...options, runs: wanted, onProgress });
   if (failure) {
     await tell(failure.history);
-    console.log(`\nFailed after ${runs} histories. To play the shrunk one again:`);
+    console.log(`\nHistory ${failure.index} failed. To play the shrunk one again:`);
     console.log(`npm run simulate -- --replay '${JSON.stringify(failure.history)}'`);
     return false;
   }

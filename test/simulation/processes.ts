@@ -7,8 +7,8 @@ import { APP, issueToken } from "../support/github/access.ts";
 import { OWNER, REPO } from "../support/github/hub.ts";
 import { serve } from "../support/github/server.ts";
 import { clock, later, SECOND } from "./clock.ts";
+import { asIncoming, asResponse } from "./wire.ts";
 
-const Client = Octokit.plugin(pinApiVersion);
 /** GitHub has no conditional post, so a replica that freezes for longer than its lease can double one. */
 const STALL = 25 * SECOND;
 const FAILED = { status: 502, body: { message: "Bad Gateway" } };
@@ -27,15 +27,9 @@ export function startProcess(world, name, actor, onDeath) {
     /** One exchange with GitHub. `act` is what happens there. */
     send: (label, act) => new Promise((resolve) => exchange(world, owner, label, act, resolve)),
   };
-  const fetch = async (url, { method, headers, body = "" }) => {
-    const incoming = { method, url: new URL(url), headers, bytes: Buffer.from(body) };
-    const isQuery = body.startsWith('{"query":"query');
-    const label = `${isQuery ? "GET" : method} ${incoming.url.pathname.replace(`/repos/${OWNER}/${REPO}`, "")}`;
-    const reply = await owner.send(label, () => serve(world.hub, incoming));
-    const { location } = reply.headers ?? {};
-    return asResponse(url, location ? await serve(world.hub, { url: new URL(location) }) : reply);
-  };
-  const api = new Client({ auth: token, baseUrl: world.hub.apiUrl, request: { fetch }, log: SILENT });
+  const api = new Octokit({ baseUrl: world.hub.apiUrl, log: SILENT });
+  api.hook.wrap("request", (_overHttp, options) => send(world, owner, token, options));
+  pinApiVersion(api);
   owner.world = world;
   owner.hub = {
     api: new Replies().reuseIn(new RateLimit({ onLimit() {} }).govern(api, { rereads: /^(app|control)/.test(name) })),
@@ -46,6 +40,15 @@ export function startProcess(world, name, actor, onDeath) {
     log: (line) => world.trace(`${name}: ${line}`),
   };
   return owner;
+}
+
+async function send(world, owner, token, options) {
+  const incoming = asIncoming(options, token);
+  const isQuery = options.query?.startsWith("query");
+  const label = `${isQuery ? "GET" : options.method} ${incoming.url.pathname.replace(`/repos/${OWNER}/${REPO}`, "")}`;
+  const reply = await owner.send(label, () => serve(world.hub, incoming));
+  const { location } = reply.headers ?? {};
+  return asResponse(incoming, location ? await serve(world.hub, { url: new URL(location) }) : reply);
 }
 
 function exchange(world, owner, label, act, resolve) {
@@ -63,16 +66,4 @@ function exchange(world, owner, label, act, resolve) {
     resolve(fault === "fail after" ? FAILED : reply);
   };
   later(20 + world.random(200), arrive, { owner: clock.owner ?? owner, label });
-}
-
-/** As much of a `Response` as Octokit reads. The real one costs more than all the rest of a request. */
-function asResponse(url, { status, headers = {}, body }) {
-  const text = body instanceof Uint8Array ? "" : (JSON.stringify(body) ?? "");
-  return {
-    url,
-    status,
-    headers: new Map(Object.entries({ ...(text && { "content-type": "application/json" }), ...headers })),
-    text: async () => text,
-    arrayBuffer: async () => new Uint8Array(body).buffer,
-  };
 }

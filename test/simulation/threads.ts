@@ -19,7 +19,6 @@ function standIns(mutant) {
     resolveId(name, importer) {
       if (name === "node:timers/promises") return here("clock.ts");
       if (name.endsWith("/repo/remote.ts")) return here("push-build.ts");
-      if (name === "json-with-bigint") return here("shortcuts.ts");
       const isBundled = /^(\.|@octokit)/.test(name) || path.isAbsolute(name) || importer.startsWith(PACKAGES);
       return isBundled ? null : { id: name, external: true };
     },
@@ -33,6 +32,8 @@ function standIns(mutant) {
       const using = (name, from) => `import { ${name} } from ${JSON.stringify(here(from))};`;
       if (file.endsWith("parse-config.ts"))
         return `${using("remembering", "shortcuts.ts")}${code}\nparseConfig = remembering(parseConfig);`;
+      if (file.endsWith("workflow-files.ts"))
+        code += `${using("remembering", "shortcuts.ts")}parse = remembering(parse);`;
       if (!file.startsWith(path.join(SOURCE, "github"))) return code;
       return using("mapPerProcess", "clock.ts") + code.replace(MODULE_MAP, "$1mapPerProcess();");
     },

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { actorOf, actorOfAppJwt, demand } from "../access.ts";
 import { OWNER, REPO } from "../hub.ts";
 import { notFound, Refusal, refuse } from "../refusal.ts";
@@ -43,11 +43,10 @@ export async function serveRest(hub, incoming) {
 /** An ETag holds for one token, and covers the body but not the links to other pages. */
 function unlessUnchanged(reply, { method, token }, headers) {
   if (method !== "GET" || reply.status !== 200) return reply;
-  const etag = `W/"${createHash("sha1")
-    .update(JSON.stringify([token, reply.body]))
-    .digest("hex")}"`;
+  const json = JSON.stringify(reply.body);
+  const etag = `W/"${hash("sha1", token + json)}"`;
   if (headers["if-none-match"] === etag) return { status: 304, headers: { etag } };
-  return { ...reply, headers: { ...reply.headers, etag } };
+  return { ...reply, json, headers: { ...reply.headers, etag } };
 }
 
 async function orRefusal(respond) {
@@ -72,7 +71,7 @@ function read(request, { url, headers, bytes }, captured = {}) {
     violate(`the fake does not implement the media type ${headers.accept}`);
   }
 
-  request.query = Object.fromEntries(url.searchParams);
+  request.query = url.search ? Object.fromEntries(url.searchParams) : {};
   try {
     request.params = Object.fromEntries(Object.entries(captured).map(([key, raw]) => [key, decodeURIComponent(raw)]));
     request.body = bytes.length > 0 ? JSON.parse(bytes.toString()) : {};
