@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { context } from "@actions/github";
 import { UserError } from "../core/errors.ts";
 import type { Wake } from "../github/attention.ts";
-import { changedSince, commandedSince, reportedSince } from "../github/changed.ts";
+import { changedSince, commandedSince, controlRunsSince, LOOK_BACK_MS, reportedSince } from "../github/changed.ts";
 import { control } from "../github/controller.ts";
 import { type Hub, rereadAfterFaults } from "../github/hub.ts";
 import { CONTROL_WORKFLOW } from "../github/names.ts";
@@ -43,7 +43,9 @@ async function findChanged(hub: Hub): Promise<Wake> {
     );
   // A pull request can run its own copy of this workflow, which handles nothing.
   const last = data.workflow_runs.find(({ event }) => !event.startsWith("pull_request"));
-  const since = last ? Date.parse(last.created_at) : Date.now() - HOUR_MS;
+  // With no good run yet, the events of all those that failed are still owed.
+  const { created_at } = last ?? (await controlRunsSince(hub, Date.now() - LOOK_BACK_MS)).at(-1) ?? {};
+  const since = (created_at ? Date.parse(created_at) : Date.now()) - (last ? 0 : HOUR_MS);
   const [commits, ...found] = await Promise.all([
     reportedSince(hub, since),
     changedSince(hub, since),

@@ -1,8 +1,6 @@
 import type { Wake } from "../github/attention.ts";
-import { changedSince } from "../github/changed.ts";
+import { changedSince, LOOK_BACK_MS } from "../github/changed.ts";
 import { type Api, type Hub, PAGE } from "../github/hub.ts";
-
-const LOOK_BACK_MS = 7 * 24 * 3_600_000;
 
 interface Surroundings {
   appApi: Api;

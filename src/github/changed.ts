@@ -3,6 +3,8 @@ import { type Hub, PAGE } from "./hub.ts";
 import { ourLabels } from "./label.ts";
 import { CONTROL_WORKFLOW } from "./names.ts";
 
+/** How far back to look when nothing says what was handled. */
+export const LOOK_BACK_MS = 7 * 24 * 3_600_000;
 /** For clocks that differ, and listings that lag. */
 const OVERLAP_MS = 60_000;
 
@@ -25,9 +27,13 @@ export async function commandedSince({ api, at }: Pick<Hub, "api" | "at">, time:
 }
 
 /** The commits whose CI has woken the control workflow since `time`. A run's title tells, even if it was replaced. */
-export async function reportedSince({ api, at }: Pick<Hub, "api" | "at">, time: number): Promise<string[]> {
+export async function reportedSince(hub: Pick<Hub, "api" | "at">, time: number): Promise<string[]> {
+  return (await controlRunsSince(hub, time)).flatMap(({ display_title }) => /[0-9a-f]{40}$/.exec(display_title) ?? []);
+}
+
+/** Newest first. */
+export function controlRunsSince({ api, at }: Pick<Hub, "api" | "at">, time: number) {
   const created = `>=${overlapping(time).replace(/\.\d+/, "")}`;
   const query = { ...at, ...PAGE, workflow_id: CONTROL_WORKFLOW, created, exclude_pull_requests: true };
-  const runs = await api.paginate(api.rest.actions.listWorkflowRuns, query);
-  return runs.flatMap(({ display_title }) => /[0-9a-f]{40}$/.exec(display_title) ?? []);
+  return api.paginate(api.rest.actions.listWorkflowRuns, query);
 }

@@ -39,6 +39,12 @@ const cases = [
     ],
     outcome: { merges: 0, reviews: 2 },
   },
+  {
+    name: "a label is not lost when the first control run fails and the next comes a day later",
+    setup: { way: "workflows", mode: "auto" },
+    steps: [fault("event", "drop"), label("sound"), step("wait a day")],
+    outcome: { merges: 1, reviews: 1 },
+  },
 ];
 
 test("each history that once broke a rule now keeps them all", () =>
