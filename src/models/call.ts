@@ -3,7 +3,8 @@ import type { Budget } from "./budget.ts";
 import { checkFits, checkWasRead } from "./context-size.ts";
 import { classify, describe, type Failure, isOutage } from "./failure.ts";
 import type { Model } from "./model.ts";
-import { inputOf, type Reply, type Request, send } from "./request.ts";
+import type { Reply } from "./reply.ts";
+import { inputOf, type Request, send } from "./request.ts";
 import { outputLimit, refusedIn, settingsFor } from "./settings.ts";
 
 const TRIES = { "rate limit": 5, fault: 3 };

@@ -1,4 +1,4 @@
-import type { APICallError } from "ai";
+import type { APICallError } from "@ai-sdk/provider";
 import { messageOf } from "../core/errors.ts";
 import { clip, oneLine } from "../core/text.ts";
 import { mask } from "../repo/secrets.ts";

@@ -1,4 +1,4 @@
-import type { ModelMessage } from "ai";
+import type { LanguageModelV3Message as Message } from "@ai-sdk/provider";
 import { estimateTokenCount } from "tokenx";
 
 export interface Exchange {
@@ -11,9 +11,11 @@ export interface Exchange {
   misstep: boolean;
 }
 
+const saidBy = (role: "user" | "assistant", text: string): Message => ({ role, content: [{ type: "text", text }] });
+
 /** A conversation so far. Each text is measured once, as it is added. */
 export class History {
-  messages: ModelMessage[] = [];
+  messages: Message[] = [];
   /** The last message of the previous request, which the provider may have cached. */
   sentUpTo = -1;
   /** Estimated, with the system prompt. */
@@ -29,7 +31,7 @@ export class History {
     this.flatten();
   }
 
-  add(reply: ModelMessage[], replyTokens: number, exchanges: Exchange[]): void {
+  add(reply: Message[], replyTokens: number, exchanges: Exchange[]): void {
     this.sentUpTo = this.messages.length - 1;
     this.messages.push(...reply);
     this.tokens += replyTokens;
@@ -48,7 +50,7 @@ export class History {
     this.messages.push(
       results.length > 0
         ? { role: "tool", content: results }
-        : { role: "user", content: exchanges.map(({ answer }) => answer).join("\n") },
+        : saidBy("user", exchanges.map(({ answer }) => answer).join("\n")),
     );
   }
 
@@ -62,7 +64,7 @@ export class History {
     this.#done = [];
     this.flatten();
     const latest = [...recent, "Carry on."].join("\n\n");
-    this.messages.push({ role: "assistant", content: notes }, { role: "user", content: latest });
+    this.messages.push(saidBy("assistant", notes), saidBy("user", latest));
     this.sentUpTo = 0;
     this.#done = [notes, ...recent];
     this.#measure(notes + latest);
@@ -71,7 +73,7 @@ export class History {
   /** Retells it all as one plain message. One provider's call ids and signed reasoning are not valid at another. */
   flatten(): void {
     const content = [this.prompt, ...this.#done].join("\n\n");
-    this.messages = [{ role: "user", content }];
+    this.messages = [saidBy("user", content)];
     this.sentUpTo = -1;
     this.tokens = 0;
     this.fewestTokens = 0;

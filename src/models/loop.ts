@@ -6,7 +6,7 @@ import { callModel } from "./call.ts";
 import { declare } from "./declare.ts";
 import { type Exchange, History } from "./history.ts";
 import type { Model } from "./model.ts";
-import type { Reply } from "./request.ts";
+import type { Reply } from "./reply.ts";
 import { callInText, describeTools } from "./text-calls.ts";
 import type { Tool } from "./tool.ts";
 import { startTranscript } from "./transcript.ts";

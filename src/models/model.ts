@@ -1,4 +1,4 @@
-import type { LanguageModel } from "ai";
+import type { LanguageModelV3 as LanguageModel } from "@ai-sdk/provider";
 import pLimit, { type LimitFunction } from "p-limit";
 import { remembered } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";

@@ -1,4 +1,4 @@
-import type { LanguageModel } from "ai";
+import type { LanguageModelV3 as LanguageModel } from "@ai-sdk/provider";
 import { ModelError, UserError } from "../core/errors.ts";
 
 export type Env = NodeJS.ProcessEnv;

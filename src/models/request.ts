@@ -1,17 +1,13 @@
-import type { LanguageModelUsage, SystemModelMessage } from "ai";
-import { estimateTokenCount } from "tokenx";
+import type { JSONSchema7 } from "@ai-sdk/provider";
 import { digest } from "../core/text.ts";
 import type { Declaration } from "./declare.ts";
 import type { History } from "./history.ts";
 import type { Model } from "./model.ts";
-import type { Usage } from "./prices.ts";
+import { type Reply, replyOf } from "./reply.ts";
 import { callOptions, type Setting, withCacheMark } from "./settings.ts";
 import { describeTools } from "./text-calls.ts";
 
 const TOKENS_PER_TOOL = 200;
-
-// The SDK would print its warnings into the output that a user pipes elsewhere.
-globalThis.AI_SDK_LOG_WARNINGS = false;
 
 export interface Request {
   history: History;
@@ -21,68 +17,45 @@ export interface Request {
   signal?: AbortSignal;
 }
 
-export type Reply = Awaited<ReturnType<typeof send>>;
-
 export function inputOf({ history, tools }: Request): number {
   return history.tokens + TOKENS_PER_TOOL * tools.length;
 }
 
-/** Loads the code that a request needs. Called ahead of time, it does so while git is at work. */
-export function prepare({ connection }: Model) {
-  return Promise.all([import("./sdk.ts"), connection.load()]);
-}
-
-/** One HTTP request, with no retry. */
-export async function send(model: Model, request: Request, settings: Set<Setting>) {
+/** One HTTP request, with no retry. It goes straight to the provider's package: `ai` would add a tenth to a small review. */
+export async function send(model: Model, request: Request, settings: Set<Setting>): Promise<Reply> {
   const { history, tools, mayContinue, signal } = request;
-  const [{ generateText, jsonSchema }, languageModel] = await prepare(model);
+  const languageModel = await model.connection.load();
   const hasTools = settings.has("tools");
   if (!hasTools && history.messages.some(({ role }) => role === "tool")) history.flatten();
-  const system: SystemModelMessage = {
-    role: "system",
+  const system = {
+    role: "system" as const,
     content: hasTools ? history.system : `${history.system}\n\n${describeTools(tools)}`,
   };
   // The mark at the previous request's end reads what that one wrote.
   const marks = settings.has("caching") ? [history.sentUpTo, mayContinue ? history.messages.length - 1 : -1] : [];
-  const declared = tools.map(({ name, description, schema }) => [
+  const declared = tools.map(({ name, description, schema }) => ({
+    type: "function" as const,
     name,
-    { description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]), strict: false },
-  ]);
-
-  const reply = await generateText({
-    ...callOptions(model, settings, digest([history.system, history.prompt])),
-    model: languageModel,
-    system: marks.some((index) => index >= 0) ? withCacheMark(system) : system,
-    messages: history.messages.map((message, index) => (marks.includes(index) ? withCacheMark(message) : message)),
-    tools: hasTools ? Object.fromEntries(declared) : undefined,
-    maxRetries: 0,
-    timeout: Math.ceil(model.connection.timeoutSeconds * 1000),
-    abortSignal: signal,
-  });
-  const { text, finishReason } = reply;
-  const calls = reply.toolCalls.map(({ toolName, toolCallId, input }) => ({
-    toolName,
-    toolCallId,
-    input: input as unknown,
+    description,
+    inputSchema: schema as JSONSchema7,
+    strict: false,
   }));
-  const tokens = estimateTokenCount(text + (reply.reasoningText ?? "") + JSON.stringify(calls));
-  // Providers refuse a history that holds an assistant message with nothing in it.
-  const isEmpty = calls.length === 0 && text.trim() === "";
-  return {
-    text,
-    calls,
-    finishReason,
-    messages: isEmpty ? [] : reply.response.messages.filter(({ role }) => role === "assistant"),
-    tokens,
-    usage: usageOf(reply.usage, { input: inputOf(request), output: tokens }),
-  };
-}
 
-/** An endpoint that reports no usage must still use up the budget, so the estimate stands in. */
-function usageOf({ inputTokens, outputTokens, inputTokenDetails, raw }: LanguageModelUsage, estimate: Usage): Usage {
-  const { cacheReadTokens: cacheRead = 0, cacheWriteTokens: cacheWrite = 0 } = inputTokenDetails;
-  const input = Math.max(inputTokens || estimate.input, cacheRead + cacheWrite);
-  // Some endpoints count reasoning in the total alone.
-  const beyondInput = inputTokens && typeof raw?.total_tokens === "number" ? raw.total_tokens - input : 0;
-  return { input, output: Math.max(outputTokens || estimate.output, beyondInput), cacheRead, cacheWrite };
+  const late = AbortSignal.timeout(Math.ceil(model.connection.timeoutSeconds * 1000));
+  try {
+    const result = await languageModel.doGenerate({
+      ...callOptions(model, settings, digest([history.system, history.prompt])),
+      ...(hasTools && { tools: declared, toolChoice: { type: "auto" } }),
+      prompt: [
+        marks.some((index) => index >= 0) ? withCacheMark(system) : system,
+        ...history.messages.map((message, index) => (marks.includes(index) ? withCacheMark(message) : message)),
+      ],
+      abortSignal: signal ? AbortSignal.any([signal, late]) : late,
+    });
+    return replyOf(result, inputOf(request));
+  } catch (error) {
+    // A reply that stalls halfway would otherwise count as unreadable.
+    late.throwIfAborted();
+    throw error;
+  }
 }

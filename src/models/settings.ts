@@ -1,8 +1,8 @@
-import type { ModelMessage } from "ai";
+import type { LanguageModelV3Message as Message } from "@ai-sdk/provider";
 import type { Failure } from "./failure.ts";
 import type { Model } from "./model.ts";
 
-type Options = NonNullable<ModelMessage["providerOptions"]>;
+type Options = NonNullable<Message["providerOptions"]>;
 
 /** What a request can do without, and the words in which endpoints refuse it. */
 const REFUSALS = {
@@ -69,7 +69,7 @@ export function callOptions(model: Model, settings: Set<Setting>, cacheKey: stri
 }
 
 /** Asks for the prompt to be cached up to this message. Each provider reads only its own entry. */
-export function withCacheMark<Message extends ModelMessage>(message: Message): Message {
+export function withCacheMark(message: Message): Message {
   const mark = { anthropic: { cacheControl: { type: "ephemeral" } }, bedrock: { cachePoint: { type: "default" } } };
   return { ...message, providerOptions: { ...message.providerOptions, ...mark } };
 }

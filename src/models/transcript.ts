@@ -1,7 +1,7 @@
 import { mask } from "../repo/secrets.ts";
 import type { Exchange, History } from "./history.ts";
 import type { Model } from "./model.ts";
-import type { Reply } from "./request.ts";
+import type { Reply } from "./reply.ts";
 
 /** Takes one masked entry. */
 export type Transcribe = (text: string) => Promise<void>;

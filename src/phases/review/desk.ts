@@ -6,7 +6,6 @@ import type { Tier } from "../../core/record.ts";
 import { reviewersFor } from "../../core/risk.ts";
 import type { Model } from "../../models/model.ts";
 import { readTools } from "../../models/read-tools.ts";
-import { prepare } from "../../models/request.ts";
 import type { Tool } from "../../models/tool.ts";
 import { mask } from "../../repo/secrets.ts";
 import { commitFiles, type Tree } from "../../repo/tree.ts";
@@ -52,7 +51,8 @@ export async function openDesk(
   const [pieces, instructions] = await Promise.all([
     cutIntoPieces(scope.included, head, maxSize),
     readInstructions(scope.included, inputs.whole ? head : base, config),
-    ...panel.map(prepare),
+    // Loaded now, while git is at work.
+    ...panel.map(({ connection }) => connection.load()),
   ]);
 
   async function elsewhere(name: string): Promise<Tree> {
