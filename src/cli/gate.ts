@@ -8,9 +8,10 @@ import { createContext } from "../phases/context.ts";
 import { runPhase } from "../phases/run.ts";
 import { mergeBase, resolveCommit } from "../repo/commits.ts";
 import { git } from "../repo/git.ts";
-import { gateText } from "../report/terminal.ts";
+import { gateText, recordText } from "../report/terminal.ts";
 import { EXIT } from "./exit.ts";
 import { contextOptions, openLocal, type WorkFlags } from "./local.ts";
+import { log } from "./log.ts";
 import { withProgress } from "./progress.ts";
 import { showReasons } from "./show.ts";
 import { loadBuildsOf, loadRecord, saveRecord } from "./store.ts";
@@ -56,7 +57,10 @@ async function localVerdict(flags: Flags): Promise<Verdict> {
   for (const base of flags.check ? new Set([change.mergeBase, baseTip]) : []) {
     const context = createContext(contextOptions(local, flags, FREE));
     const job = firstJob("local", { phase: "check", base, head, metric }, config);
-    await saveRecord(local, await withProgress("check", () => runPhase(job, context)));
+    const record = await withProgress("check", () => runPhase(job, context));
+    await saveRecord(local, record);
+    // The verdict says which command failed, and only this says why.
+    if (!passed(record)) log(recordText(record));
   }
   const [check, retest, review] = await Promise.all([
     loadCheck(change.mergeBase),

@@ -34,6 +34,12 @@ test("the base's checks judge a change that brings its own", async () => {
   expect(await gate(...CHECK)).toMatchObject({ exitCode: 1, tests: "fail" });
 });
 
+test("a failed check's output is shown, apart from the result", async () => {
+  const repo = createRepo({ ".github/pullproof.yml": "checks: cat reason; exit 1", reason: "Out of cheese\n" });
+  const { stdout, stderr } = await repo.pullproof(["gate", "--format=json", ...CHECK]);
+  expect([JSON.parse(stdout).state, stderr]).toEqual(["fail", expect.stringContaining("Out of cheese")]);
+});
+
 test("a moved base is tested as merged", async () => {
   const { repo, gate } = await setUp();
   repo.git("switch", "main");
