@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { examplesOf } from "../src/cli/examples.ts";
 import { program } from "../src/cli/program.ts";
+import { COMMAND_NAMES } from "../src/core/command.ts";
 import { parseConfig } from "../src/core/parse-config.ts";
 import { parsePlanFile } from "../src/core/plan-file.ts";
 import { isOurs, parseWorkflow } from "../src/setup/ci/workflows.ts";
@@ -73,6 +74,42 @@ test("every command line in the prose is accepted, though it may leave out what 
   );
   expect(lines).toContain("init --app");
   expect(lines.filter((line) => refusal(line) && !/missing/i.test(refusal(line).code))).toEqual([]);
+});
+
+test("every link between pages leads to a page, and to one of its headings", () => {
+  const anchorsIn = (text) =>
+    [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = pages.flatMap(([name, text]) =>
+    [...text.matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? path.join(path.dirname(name), file) : name;
+      const isThere = existsSync(path.join(ROOT, target)) && (!anchor || anchorsIn(read(target)).includes(anchor));
+      return isThere ? [] : `${name}: ${link}`;
+    }),
+  );
+  expect(broken).toEqual([]);
+});
+
+test("every file in src that the architecture names is there", () => {
+  const named = [...read("docs/architecture.md").matchAll(/`(?:src\/)?((?!test\/)[\w/-]+\.ts)`/g)];
+  const files = readdirSync(path.join(ROOT, "src"), { recursive: true });
+  expect(named.length).toBeGreaterThan(0);
+  expect(named.map(([, name]) => name).filter((name) => !files.some((file) => file.endsWith(name)))).toEqual([]);
+});
+
+test("the manual has every flag, comment command, input and output", () => {
+  const lacks = (text, names) => names.filter((name) => !new RegExp(`${name}(?![\\w-])`).test(text));
+  const flags = program.commands.flatMap(({ options }) => options.map(({ long }) => long));
+  const comments = COMMAND_NAMES.map((name) => `\\| \`/pullproof ${name}`);
+  const { inputs, outputs } = parse(read("action.yml"));
+  const wiring = Object.keys({ ...inputs, ...outputs }).map((name) => `\`${name}\``);
+  expect(lacks(pages.map(([, text]) => text).join(), flags)).toEqual([]);
+  expect(lacks(read("docs/commands.md"), comments)).toEqual([]);
+  expect(lacks(read("docs/action.md"), wiring)).toEqual([]);
 });
 
 test("the mistakes that the manual shows are the real ones", () => {

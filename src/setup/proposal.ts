@@ -96,7 +96,9 @@ function tokenLimits(survey: Survey, choices: Choices, config: Config, watched: 
       "On pull requests that Pullproof opens with the workflow's token, CI waits until a writer approves the run.",
     skipped && `A merge by Pullproof with that token will not start ${skipped}. ${outcome}`,
   ].filter((line) => typeof line === "string" && line !== "") as string[];
-  return limits.length > 0 ? [...limits, `An App's key lifts these limits: ${MANUAL}/setup.md#workflows`] : [];
+  return limits.length > 0
+    ? [...limits, `An App's key lifts these limits: ${MANUAL}/app.md#workflows-with-an-apps-key`]
+    : [];
 }
 
 /** A config that is already there is never rewritten, so what it lacks is left to its owner. */
