@@ -53,7 +53,7 @@ export function* reruns({ past }) {
       [job.subject, ...pulls].includes(number) &&
       (kind === "comment"
         ? /^\/pullproof (retry|review|fix)/.test(text)
-        : ["plan", "build"].includes(job.phase) && ["label", "text", "verdict", "signal"].includes(kind));
+        : ["plan", "build"].includes(job.phase) && ["label", "text", "verdict", "head"].includes(kind));
     const since = past.slice(past.indexOf(began), past.indexOf(job));
     if (job.key === before.key || !since.some(isRequest))
       yield `run again unasked: the ${job.phase} of ${short(job.head)} for #${job.subject}`;
