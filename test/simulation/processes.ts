@@ -1,13 +1,12 @@
 // A simulated process: a real Octokit whose requests take virtual time, and meet the history's faults.
-import { Octokit } from "@octokit/rest";
-import { pinApiVersion, SILENT } from "../../src/github/hub.ts";
+import { pinApiVersion } from "../../src/github/hub.ts";
 import { RateLimit } from "../../src/github/rate-limit.ts";
 import { Replies } from "../../src/github/replies.ts";
 import { APP, issueToken } from "../support/github/access.ts";
 import { OWNER, REPO } from "../support/github/hub.ts";
 import { serve } from "../support/github/server.ts";
 import { clock, later, SECOND } from "./clock.ts";
-import { asIncoming, asResponse } from "./wire.ts";
+import { asIncoming, asResponse, createApi } from "./wire.ts";
 
 /** GitHub has no conditional post, so a replica that freezes for longer than its lease can double one. */
 const STALL = 25 * SECOND;
@@ -27,8 +26,7 @@ export function startProcess(world, name, actor, onDeath) {
     /** One exchange with GitHub. `act` is what happens there. */
     send: (label, act) => new Promise((resolve) => exchange(world, owner, label, act, resolve)),
   };
-  const api = new Octokit({ baseUrl: world.hub.apiUrl, log: SILENT });
-  api.hook.wrap("request", (_overHttp, options) => send(world, owner, token, options));
+  const api = createApi((options) => send(world, owner, token, options));
   pinApiVersion(api);
   owner.world = world;
   owner.hub = {
@@ -43,7 +41,7 @@ export function startProcess(world, name, actor, onDeath) {
 }
 
 async function send(world, owner, token, options) {
-  const incoming = asIncoming(options, token);
+  const incoming = asIncoming(world.hub.apiUrl, options, token);
   const isQuery = options.query?.startsWith("query");
   const label = `${isQuery ? "GET" : options.method} ${incoming.url.pathname.replace(`/repos/${OWNER}/${REPO}`, "")}`;
   const reply = await owner.send(label, () => serve(world.hub, incoming));

@@ -1,5 +1,8 @@
-/** For the parsers of the config and of workflow files, which would read the same text in each process. */
-export function remembering(parse) {
-  const parsed = new Map();
-  return (text, ...rest) => parsed.get(text) ?? parsed.set(text, parse(text, ...rest)).get(text);
+/** For slow, pure functions that each simulated process would call with the same text. */
+export function remembering(compute) {
+  const known = new Map();
+  return (...args) => {
+    const key = args.join();
+    return known.get(key) ?? known.set(key, compute(...args)).get(key);
+  };
 }

@@ -11,6 +11,7 @@ const SOURCE = here("../../src/");
 const PACKAGES = here("../../node_modules/");
 const OUTPUT = path.join(PACKAGES, ".cache");
 const MODULE_MAP = /^(const \w+ = )new Map(<.*>)?\(\);/gm;
+const REMEMBERED = { "parse-config.ts": "parseConfig", "workflow-files.ts": "parse", "text.ts": "count" };
 
 function standIns(mutant) {
   let isMutated = !mutant;
@@ -30,10 +31,8 @@ function standIns(mutant) {
         isMutated = true;
       }
       const using = (name, from) => `import { ${name} } from ${JSON.stringify(here(from))};`;
-      if (file.endsWith("parse-config.ts"))
-        return `${using("remembering", "shortcuts.ts")}${code}\nparseConfig = remembering(parseConfig);`;
-      if (file.endsWith("workflow-files.ts"))
-        code += `${using("remembering", "shortcuts.ts")}parse = remembering(parse);`;
+      const pure = REMEMBERED[path.basename(file)];
+      if (pure) code += `${using("remembering", "shortcuts.ts")}${pure} = remembering(${pure});`;
       if (!file.startsWith(path.join(SOURCE, "github"))) return code;
       return using("mapPerProcess", "clock.ts") + code.replace(MODULE_MAP, "$1mapPerProcess();");
     },

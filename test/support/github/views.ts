@@ -88,9 +88,19 @@ export function commentView(hub, issue, comment) {
 
 export function reactionsView(hub, { id }) {
   const given = hub.reactions.filter(({ on }) => on === id);
-  const total = (name) => [name, given.filter(({ content }) => content === name).length];
-  const names = ["+1", "-1", "laugh", "confused", "heart", "hooray", "eyes", "rocket"];
-  return { total_count: given.length, ...Object.fromEntries(names.map(total)) };
+  const totals = {
+    total_count: given.length,
+    "+1": 0,
+    "-1": 0,
+    laugh: 0,
+    confused: 0,
+    heart: 0,
+    hooray: 0,
+    eyes: 0,
+    rocket: 0,
+  };
+  for (const { content } of given) totals[content]++;
+  return totals;
 }
 
 /** What lists show: no `merged`, `mergeable` or counts. */

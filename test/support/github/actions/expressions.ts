@@ -6,6 +6,28 @@ const STATUS_CALL = /\b(always|success|failure|cancelled)\s*\(/i;
 /** A mistake in a workflow file, or something in it that the fake cannot run. */
 export class WorkflowError extends Error {}
 
+const parsed = new Map();
+
+/** A payload is large and an expression reads little of it, so each field is converted when it is read. */
+class LazyDictionary extends data.Dictionary {
+  constructor(fields) {
+    super();
+    this.fields = fields;
+  }
+  get(key) {
+    const name = this.names().find((name) => name.toLowerCase() === key.toLowerCase());
+    return name && asData(this.fields[name]);
+  }
+  names = () => Object.keys(this.fields).filter((name) => this.fields[name] !== undefined);
+  values = () => this.pairs().map(({ value }) => value);
+  pairs = () => this.names().map((key) => ({ key, value: asData(this.fields[key]) }));
+}
+
+function asData(value) {
+  if (Array.isArray(value)) return new data.Array(...value.map(asData));
+  return value && typeof value === "object" ? new LazyDictionary(value) : data.reviver("", value);
+}
+
 /** Only the contexts given may be named, as GitHub allows different ones in each place. */
 function evaluate(source, contexts, statuses = {}) {
   const functions = Object.entries(statuses).map(([name, value]) => ({
@@ -15,10 +37,11 @@ function evaluate(source, contexts, statuses = {}) {
     call: () => new data.BooleanData(value),
   }));
   try {
-    const expression = new Parser(new Lexer(source).lex().tokens, Object.keys(contexts), functions).parse();
-    const named = Object.keys(contexts).filter((name) => source.toLowerCase().includes(name));
-    const used = Object.fromEntries(named.map((name) => [name, contexts[name]]));
-    const values = JSON.parse(JSON.stringify(used), data.reviver);
+    const key = `${Object.keys(contexts)} ${Object.keys(statuses)} ${source}`;
+    if (!parsed.has(key))
+      parsed.set(key, new Parser(new Lexer(source).lex().tokens, Object.keys(contexts), functions).parse());
+    const expression = parsed.get(key);
+    const values = asData(contexts);
     return new Evaluator(expression, values, new Map(functions.map((known) => [known.name, known]))).evaluate();
   } catch (error) {
     throw new WorkflowError(`${error.message} in \`${source.trim()}\``);

@@ -12,8 +12,9 @@ const QUICK_TO_COMPILE = { strict: false, logger: false, meta: false, validateSc
 function checker(options) {
   const ajv = addFormats(new Ajv({ ...QUICK_TO_COMPILE, code: { optimize: false }, ...options }));
   ajv.addSchema({ definitions }, "github");
+  const compiled = new Map();
   return (schema, value) => {
-    const validate = ajv.compile(schema);
+    const validate = compiled.get(schema) ?? compiled.set(schema, ajv.compile(schema)).get(schema);
     return validate(value) ? undefined : describeErrors(validate.errors);
   };
 }

@@ -7,6 +7,7 @@ import { routes } from "./routes.ts";
 import { jsonProblem, operations, urlProblem } from "./schemas.ts";
 
 const REMOVED_BY_VERSION = { "2022-11-28": [], "2026-03-10": ["merge_commit_sha", "assignee"] };
+const PART_CHECKS = Object.entries({ params: urlProblem, query: urlProblem, body: jsonProblem });
 const PAGING = ["page", "per_page"];
 
 const matchers = Object.keys(routes).map((route) => {
@@ -17,9 +18,15 @@ const matchers = Object.keys(routes).map((route) => {
   return { route, pattern: new RegExp(`^${pattern}$`) };
 });
 
+/** One pattern for all routes is much quicker than each in turn. */
+const ANY_ROUTE = new RegExp(
+  matchers.map(({ pattern }) => `${pattern.source.replace(/\(\?<\w+>/g, "(?:")}()`).join("|"),
+);
+const matcherOf = (line) => matchers[ANY_ROUTE.exec(line)?.indexOf("") - 1];
+
 export async function serveRest(hub, incoming) {
-  const line = `${incoming.method} ${(incoming.url.origin + incoming.url.pathname).replace(hub.apiUrl, "")}`;
-  const { route = line, pattern } = matchers.find((matcher) => matcher.pattern.test(line)) ?? {};
+  const line = `${incoming.method} ${incoming.url.href.split("?", 1)[0].replace(hub.apiUrl, "")}`;
+  const { route = line, pattern } = matcherOf(line) ?? {};
   const request = { method: incoming.method, route, violate: (what) => hub.violations.push(`${route}: ${what}`) };
   const reply = await orRefusal(async () => {
     if (!pattern) {
@@ -46,7 +53,7 @@ function unlessUnchanged(reply, { method, token }, headers) {
   const json = JSON.stringify(reply.body);
   const etag = `W/"${hash("sha1", token + json)}"`;
   if (headers["if-none-match"] === etag) return { status: 304, headers: { etag } };
-  return { ...reply, json, headers: { ...reply.headers, etag } };
+  return { ...reply, headers: { ...reply.headers, etag } };
 }
 
 async function orRefusal(respond) {
@@ -73,14 +80,15 @@ function read(request, { url, headers, bytes }, captured = {}) {
 
   request.query = url.search ? Object.fromEntries(url.searchParams) : {};
   try {
-    request.params = Object.fromEntries(Object.entries(captured).map(([key, raw]) => [key, decodeURIComponent(raw)]));
+    request.params = {};
+    for (const key in captured) request.params[key] = decodeURIComponent(captured[key]);
     request.body = bytes.length > 0 ? JSON.parse(bytes.toString()) : {};
   } catch (error) {
     reject(400, error.message);
   }
   const operation = operations[route];
   if (!operation) throw new Error(`${route} is not in openapi.schema.json. Run extract-openapi.ts.`);
-  for (const [part, findProblem] of Object.entries({ params: urlProblem, query: urlProblem, body: jsonProblem })) {
+  for (const [part, findProblem] of PART_CHECKS) {
     const problem = findProblem(operation[part], request[part]);
     if (problem) reject(422, `${part} ${problem}`);
   }
