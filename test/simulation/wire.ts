@@ -14,9 +14,11 @@ export function createApi(send) {
     wrap(_name, wrapper) {
       request = wrapper.bind(null, request);
     },
-    before: (name, change) => hook.wrap(name, (next, options) => {
-change(options);
-return next(options);})),
+    before: (name, change) =>
+      hook.wrap(name, (next, options) => {
+        change(options);
+        return next(options);
+      }),
   };
   const route = ({ endpoint: { DEFAULTS } }) => {
     const { method, url } = DEFAULTS;
