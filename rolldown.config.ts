@@ -19,6 +19,7 @@ const priceTable = resolve("@pydantic/genai-prices");
 const copyAssets: Plugin = {
   name: "copy-assets",
   buildStart() {
+    this.emitFile({ type: "asset", fileName: "package.json", source: '{ "type": "commonjs" }\n' });
     this.emitFile({ type: "asset", fileName: "prices.cjs", source: readFileSync(priceTable) });
     // Unpacked, the grammars would take half of what the Action may weigh.
     for (const file of wasmFiles)
@@ -33,5 +34,13 @@ export default defineConfig({
   // Its main entry hides what it requires from a bundler.
   resolve: { alias: { "jsonc-parser": resolve("jsonc-parser/lib/esm/main.js") } },
   plugins: [copyAssets, licences([priceTable, ...wasmFiles])],
-  output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name]-[hash].js" },
+  // CommonJS, because Node 20 can keep no compiled code of a module. See src/repo/warm-start.ts.
+  output: {
+    dir: "dist",
+    cleanDir: true,
+    format: "cjs",
+    strict: true,
+    dynamicImportInCjs: false,
+    chunkFileNames: "chunks/[name]-[hash].cjs",
+  },
 });

@@ -3,6 +3,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import { statusOf } from "../github/hub.ts";
 import { RateLimited } from "../github/rate-limit.ts";
 import { honourProxy } from "../repo/proxy.ts";
+import { failUnlessEnded } from "../repo/unfinished.ts";
 import { printable } from "../report/printable.ts";
 import { workflowHub } from "./hub.ts";
 
@@ -14,12 +15,16 @@ const modes = {
   wake: async () => (await import("./control.ts")).wakeControl,
 };
 
-try {
+failUnlessEnded(runMode().catch(explain), 1);
+
+async function runMode(): Promise<void> {
   const [, load] = Object.entries(modes).find(([name]) => name === getInput("mode")) ?? [];
   if (!load) throw new UserError(`The input "mode" must be one of ${Object.keys(modes).join(", ")}.`);
   await honourProxy();
   await (await load())(workflowHub());
-} catch (error) {
+}
+
+function explain(error: unknown): void {
   const hint = statusOf(error) === 403 ? " Compare this job's permissions with Pullproof's workflow template." : "";
   const isExpected = error instanceof UserError || error instanceof RateLimited || statusOf(error) !== undefined;
   setFailed(printable(!isExpected && error instanceof Error && error.stack ? error.stack : messageOf(error) + hint));

@@ -3,4 +3,4 @@ import manifest from "../../package.json" with { type: "json" };
 
 // Loading the parser and its table of commands would take nearly as long again as starting Node.
 if (process.argv[2] === "--version") console.log(manifest.version);
-else await import("./start.ts");
+else void import("./engine.ts");

@@ -2,6 +2,7 @@ import { constants } from "node:os";
 import { CommanderError } from "commander";
 import { ModelError, messageOf, UserError } from "../core/errors.ts";
 import { honourProxy } from "../repo/proxy.ts";
+import { failUnlessEnded } from "../repo/unfinished.ts";
 import { EXIT } from "./exit.ts";
 import { log } from "./log.ts";
 import { program } from "./program.ts";
@@ -24,9 +25,9 @@ process.stdout.on("error", (error) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+failUnlessEnded(program.parseAsync().catch(explain), EXIT.incomplete);
+
+function explain(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.passed : EXIT.mistake;
   } else {
