@@ -10,7 +10,9 @@ export function shortId(id: string): string {
 }
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  // The first use of a locale takes 10 ms, which a small change can do without.
+  const digits = Number.isInteger(amount) && amount < 1000 ? amount : amount.toLocaleString("en-US");
+  return `${digits} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function clip(text: string, limit: number): string {

@@ -1,4 +1,3 @@
-import { estimateTokenCount } from "tokenx";
 import { z } from "zod";
 import { ModelError } from "../core/errors.ts";
 import { clip, clipMiddle } from "../core/text.ts";
@@ -7,6 +6,7 @@ import type { Budget } from "./budget.ts";
 import type { History } from "./history.ts";
 import { converse } from "./loop.ts";
 import type { Model } from "./model.ts";
+import { likelyTokens } from "./tokens.ts";
 
 /** Past this, resending the history costs more than its oldest part is worth, whatever the window. */
 const MOST_TOKENS = 100_000;
@@ -24,7 +24,7 @@ export function compactWith(light: Model, budget: Budget) {
     const limit = Math.min(model.contextTokens * 0.75, MOST_TOKENS);
     if (history.tokens <= limit) return;
     const { retold } = history;
-    const sizes = retold.map((call) => estimateTokenCount(call));
+    const sizes = retold.map(likelyTokens);
     const tokensFrom = (start: number) => sizes.slice(start).reduce((sum, size) => sum + size, 0);
     // The last call always stays, since its answer has not been read yet.
     const cut = sizes.findIndex((_, index) => index === sizes.length - 1 || tokensFrom(index) <= limit / 5);

@@ -1,5 +1,5 @@
 import type { LanguageModelV3Message as Message } from "@ai-sdk/provider";
-import { estimateTokenCount } from "tokenx";
+import { fewestTokens, likelyTokens } from "./tokens.ts";
 
 export interface Exchange {
   toolName: string;
@@ -82,8 +82,7 @@ export class History {
   }
 
   #measure(text: string): void {
-    const tokens = estimateTokenCount(text);
-    this.tokens += tokens;
-    this.fewestTokens += Math.min(tokens, text.length / 4);
+    this.tokens += likelyTokens(text);
+    this.fewestTokens += fewestTokens(text);
   }
 }

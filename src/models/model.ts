@@ -69,7 +69,7 @@ export function modelOpener(
       isContextAssumed: contextTokens === undefined,
       fallbacks: [],
       connection: {
-        load: () => (loaded ??= load(id)),
+        load: () => (loaded ??= load(id).finally(loadFetch)),
         timeoutSeconds,
         limit: limitOf(provider),
         throttle: new Throttle(),
@@ -81,6 +81,9 @@ export function modelOpener(
     };
   });
 }
+
+/** Node loads it at its first use, which would else be on the way to the first request. */
+const loadFetch = () => new Headers();
 
 function numberIn(env: Env, name: string, unit: string, usual: number, most: number): number {
   const value = Number(env[name] || usual);

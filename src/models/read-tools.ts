@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { UserError } from "../core/errors.ts";
 import { matcher } from "../core/paths.ts";
-import { clipCode, count } from "../core/text.ts";
+import { clipCode, count, listSome } from "../core/text.ts";
 import { byFile, lookUpSymbol } from "../repo/mentions.ts";
 import { mask, maskLines } from "../repo/secrets.ts";
 import type { Hit, Tree } from "../repo/tree.ts";
@@ -127,7 +127,9 @@ async function showHits(files: Hit[][], limit: number): Promise<string> {
         `${path === shown[at - 1]?.path ? "" : `${path}\n`} ${line}: ${clipCode(text, 160)}`,
     )
     .join("\n");
-  return total > shown.length ? `${text}\n[${total - shown.length} more; narrow the path to see them]` : text;
+  const listed = new Set(shown.map(({ path, line }) => `${path}:${line}`));
+  const cut = files.flatMap((hits) => hits.find(({ path, line }) => !listed.has(`${path}:${line}`))?.path ?? []);
+  return cut.length > 0 ? `${text}\n[${total - shown.length} more, in ${listSome(cut, 6)}; narrow the path]` : text;
 }
 
 export async function readOrExplain(tree: Tree, path: string): Promise<string> {

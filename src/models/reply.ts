@@ -1,8 +1,8 @@
 import type { LanguageModelV3Message as Message, LanguageModelV3GenerateResult as Result } from "@ai-sdk/provider";
-import { estimateTokenCount } from "tokenx";
 import { z } from "zod";
 import { parseJson } from "../core/json.ts";
 import type { Usage } from "./prices.ts";
+import { likelyTokens } from "./tokens.ts";
 
 type Part = Extract<Message, { role: "assistant" }>["content"][number];
 
@@ -36,7 +36,7 @@ export function replyOf({ content, finishReason, usage }: Result, estimatedInput
       parts.push({ type: part.type, text: part.text, providerOptions });
     }
   }
-  const tokens = estimateTokenCount(written.text + written.reasoning + JSON.stringify(calls));
+  const tokens = likelyTokens(written.text + written.reasoning + JSON.stringify(calls));
   // They also refuse an assistant message with nothing in it.
   const isEmpty = calls.length === 0 && written.text.trim() === "";
   return {

@@ -1,9 +1,9 @@
 // Compiling the bundle takes a quarter of a small review's own time, so V8's work is kept for the next start.
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire, wrap } from "node:module";
 import { dirname } from "node:path";
 import { Script } from "node:vm";
-import { threadId } from "node:worker_threads";
+import { writeWhole } from "./write-whole.ts";
 
 /**
  * Each chunk's cache lies beside it, so only who can change the code can change that, and an upgrade removes both.
@@ -20,12 +20,7 @@ export function keepCompiledChunks(): void {
   };
   process.once("exit", () =>
     unlessRefused(() => {
-      for (const [cache, script] of uncached) {
-        // V8 does not check a cache's sum, so nobody may read half of one.
-        const draft = `${cache}.${process.pid}.${threadId}`;
-        writeFileSync(draft, script.createCachedData());
-        renameSync(draft, cache);
-      }
+      for (const [cache, script] of uncached) writeWhole(cache, script.createCachedData());
     }),
   );
 }

@@ -5,6 +5,7 @@ import { clipCode, digest } from "../../core/text.ts";
 import { isComment } from "../../core/traits.ts";
 import { grammarOf } from "../../repo/grammars.ts";
 import { type Definition, findDefinitions } from "../../repo/symbols.ts";
+import { loadGrammars } from "../../repo/syntax.ts";
 import type { Tree } from "../../repo/tree.ts";
 
 const LONG_HUNK_LINES = 80;
@@ -32,7 +33,8 @@ export interface Piece {
 export async function cutIntoPieces(files: ChangedFile[], head: Tree, maxSize: number): Promise<Piece[]> {
   // Nothing else uses what a test defines, so parsing one would gain little.
   const parsed = files.filter(({ path, status }) => status !== "deleted" && grammarOf(path) && !isTest(path));
-  const texts = await head.readMany(parsed.map(({ path }) => path));
+  const paths = parsed.map(({ path }) => path);
+  const [texts] = await Promise.all([head.readMany(paths), loadGrammars(paths)]);
   const pieces: Piece[] = [];
   for (const file of files) {
     const text = texts.get(file.path);

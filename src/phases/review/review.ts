@@ -2,32 +2,16 @@ import { BASELINE_PATH, parseBaseline } from "../../core/baseline.ts";
 import { blocks, type Finding, worstFirst } from "../../core/finding.ts";
 import type { ReviewInputs } from "../../core/job.ts";
 import type { Outcome, ReviewRecord } from "../../core/record.ts";
-import { count } from "../../core/text.ts";
 import { readChange } from "../../repo/change.ts";
 import { withWorkspaceOnDemand } from "../../repo/on-demand.ts";
 import { maskAll } from "../../repo/secrets.ts";
 import { commitFiles } from "../../repo/tree.ts";
 import type { Context } from "../context.ts";
-import { examineAside } from "./aside.ts";
-import { assignSeats } from "./assign.ts";
-import { type Desk, openDesk } from "./desk.ts";
-import { mergeDuplicates, type Raised } from "./duplicates.ts";
-import type { Examination } from "./examine.ts";
-import { fromHearsay } from "./hearsay.ts";
-import { lensesFor } from "./lenses.ts";
-import { onModelError, readAll } from "./read.ts";
+import { planExamination } from "./aside.ts";
+import { openDesk } from "./desk.ts";
+import { askModels, type Opinion } from "./opinion.ts";
+import { onModelError } from "./read.ts";
 import { type Scope, scopeOf } from "./scope.ts";
-import { verifier } from "./verify.ts";
-
-const EXAMINED_AT_ONCE_LINES = 1500;
-
-interface Opinion extends Pick<ReviewRecord, "reviewers" | "findings" | "dropped" | "notes"> {
-  /** By path, with the reason. */
-  unread: Map<string, string>;
-  /** The paths that were answered wholly from notes. */
-  reused: Set<string>;
-  errors: string[];
-}
 
 export async function review(inputs: ReviewInputs, context: Context): Promise<Outcome<"review">> {
   const { base, head } = inputs;
@@ -53,16 +37,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     skipped: new Set(skipped.keys()),
     isTooLarge: !!refusal,
   };
-  const start = needsModels ? examineAside : (await import("./examine.ts")).examine;
-  let examination: Examination | undefined;
-  function examined(): Examination {
-    examination ??= start(specimen);
-    // A failure is met below, in its turn.
-    void Promise.allSettled([examination.ruled, examination.danger]);
-    return examination;
-  }
-  // A smaller change's rules end before any model replies, so they start once the requests are ready.
-  if (scope.lines > EXAMINED_AT_ONCE_LINES) examined();
+  const examined = await planExamination(specimen, scope.lines, needsModels);
   const rulesAlone = async (whyUnread?: string): Promise<Opinion> => {
     const { findings: all } = await examined().ruled;
     const findings = all.filter(({ id }) => !accepted.has(id));
@@ -72,7 +47,7 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
   };
   const withModels = () =>
     withWorkspaceOnDemand({ ...context, base: inputs.whole ? head : base, head, bestEffort: true }, async (workspace) =>
-      consult(
+      askModels(
         await openDesk(inputs, scope, context, inputs.mayRun && config.review.reproduce ? workspace : undefined),
         examined,
         accepted,
@@ -101,47 +76,6 @@ export async function review(inputs: ReviewInputs, context: Context): Promise<Ou
     unparsed,
     findings: shown.sort(worstFirst),
     files: accountForFiles(scope, unread, reused),
-  };
-}
-
-async function consult(desk: Desk, examined: () => Examination, accepted: Set<string>): Promise<Opinion> {
-  const seats = await assignSeats(desk);
-  const sent = new Set(
-    seats.flatMap(({ packets, tooWide }) => [...packets.flat(), ...tooWide]).map(({ file }) => file.path),
-  );
-  const reused = new Set(desk.pieces.map(({ file }) => file.path).filter((path) => !sent.has(path)));
-  desk.log(
-    `review: ${count(sent.size, "file")} to read${reused.size > 0 ? `, ${reused.size} reused` : ""}, ${desk.tier} risk, ${count(seats.length, "reviewer")}`,
-  );
-
-  const isOpen = ({ finding }: Raised) => !accepted.has(finding.id);
-  const verifyAll = verifier(desk);
-  // These need not wait for the reviewers. A verdict is asked for once, so the second pass finds theirs ready.
-  async function verifyOthers(): Promise<Raised[]> {
-    const findings = [...(await examined().ruled).findings, ...(await fromHearsay(desk))];
-    const all = findings.map((finding) => ({ finding, seats: [], families: [], fresh: true }));
-    await verifyAll(mergeDuplicates(all).filter(isOpen));
-    return all;
-  }
-  const [{ raised, notes, unread, unanchored }, byOthers] = await Promise.all([readAll(desk, seats), verifyOthers()]);
-  const merged = mergeDuplicates([...byOthers, ...raised]);
-  const open = merged.filter(isOpen);
-  const rulings = await verifyAll(open, desk.workspace);
-  // A rule's finding may have come back from behind a model's.
-  const findings = rulings.findings.filter(({ id }) => !accepted.has(id));
-  const baselined = merged.length - open.length + rulings.findings.length - findings.length;
-  return {
-    reviewers: seats.map(({ index, model }) => ({
-      model: model.name,
-      lens: [...new Set(lensesFor(index, desk.pieces, desk.config).map(({ name }) => name))].join(", "),
-    })),
-    findings,
-    dropped: { rejected: rulings.rejected, unanchored, baselined },
-    // What went unread this time may have been read before, and those notes still hold its findings.
-    notes: [...(unread.size > 0 ? desk.notes : []), ...notes, ...rulings.notes],
-    unread,
-    reused,
-    errors: rulings.errors,
   };
 }
 
