@@ -10,8 +10,6 @@ import { type Desk, openDesk } from "./desk.ts";
 import type { Packet } from "./packets.ts";
 import { scopeOf } from "./scope.ts";
 
-const MAX_AT_ONCE = 48;
-
 // What a packet has cost in the quality benchmark: instructions and tools, what one turn of lookups returns, and a verifier.
 const OVERHEAD_TOKENS = 1500;
 const FETCHED_TOKENS = 2500;
@@ -40,29 +38,26 @@ export async function estimateReview(inputs: ReviewInputs, context: Context): Pr
   return {
     risk: scope.risk,
     reviewers: seats.map(({ model }) => model.name),
-    ...(await forecast(seats)),
+    ...forecast(seats),
     cap: context.budget.cap,
   };
 }
 
 /** `least` is one turn a packet and no findings. `likely` adds a turn of lookups and a verified finding. */
-async function forecast(seats: Seat[]): Promise<{ least: Forecast; likely: Forecast }> {
-  const total = async (
-    requests: number,
-    usage: (prompt: number) => { input: number; output: number },
-  ): Promise<Forecast> => {
+function forecast(seats: Seat[]): { least: Forecast; likely: Forecast } {
+  const total = (requests: number, usage: (prompt: number) => { input: number; output: number }): Forecast => {
     const each = seats.flatMap(({ model, packets }) =>
       packets.map((packet) => ({ model, ...usage(promptTokens(packet)) })),
     );
     return {
       requests: each.length * requests,
       inputTokens: each.reduce((sum, { input }) => sum + input, 0),
-      cost: sumCosts(await Promise.all(each.map(({ model, ...tokens }) => estimateCost(model, tokens)))),
+      cost: sumCosts(each.map(({ model, ...tokens }) => estimateCost(model, tokens))),
     };
   };
   return {
-    least: await total(1, (prompt) => ({ input: prompt, output: 50 })),
-    likely: await total(3, (prompt) => ({
+    least: total(1, (prompt) => ({ input: prompt, output: 50 })),
+    likely: total(3, (prompt) => ({
       input: 2 * prompt + FETCHED_TOKENS + VERIFIER_TOKENS,
       output: OUTPUT_TOKENS,
     })),
@@ -73,11 +68,13 @@ function promptTokens(packet: Packet): number {
   return OVERHEAD_TOKENS + Math.ceil(packet.reduce((sum, { size }) => sum + size, 0) / 3.7);
 }
 
-/** As many conversations as the budget could see to their end. More would spend it all on first turns. */
-export async function affordableAtOnce({ budget }: Desk, seats: Seat[]): Promise<number> {
+/** As many conversations as the budget could see to their end, and the providers take. More would spend it all on first turns. */
+export function affordableAtOnce({ budget }: Desk, seats: Seat[]): number {
   const conversations = seats.reduce((sum, { packets }) => sum + packets.length, 0);
-  if (conversations <= seats.length) return MAX_AT_ONCE;
-  const { cost } = (await forecast(seats)).likely;
+  const providers = new Set(seats.map(({ model }) => model.connection.limit));
+  const most = [...providers].reduce((sum, { concurrency }) => sum + concurrency, 0);
+  if (conversations <= seats.length) return seats.length;
+  const { cost } = forecast(seats).likely;
   const share = Math.min(budget.cap.usd / cost.usd, budget.cap.tokens / cost.tokens);
-  return Math.max(seats.length, Math.min(MAX_AT_ONCE, Math.floor(conversations * share)));
+  return Math.max(seats.length, Math.min(most, Math.floor(conversations * share)));
 }

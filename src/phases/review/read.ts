@@ -114,7 +114,7 @@ export async function readAll(desk: Desk, seats: Seat[]): Promise<Readings> {
   const work = seats
     .flatMap((seat) => seat.packets.map((packet, rank) => ({ seat, packet, rank })))
     .sort((a, b) => a.rank - b.rank);
-  const fresh = await pLimit(await affordableAtOnce(desk, seats)).map(work, ({ seat, packet }) =>
+  const fresh = await pLimit(affordableAtOnce(desk, seats)).map(work, ({ seat, packet }) =>
     read(seat, packet).then(
       ({ model, added }) => added.map((noted) => ({ seat, model, noted })),
       onModelError((message) => {
