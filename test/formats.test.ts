@@ -7,6 +7,7 @@ import { phases, recordSchema } from "../src/core/record.ts";
 import { commitFile } from "../src/github/commit-file.ts";
 import { pinApiVersion, SILENT } from "../src/github/hub.ts";
 import { readLedger } from "../src/github/ledger.ts";
+import { startGating } from "./stories/gating.ts";
 import { startGitHub } from "./support/github/index.ts";
 import { createRepo } from "./support/repo.ts";
 import { fixtureFiles, PLAN } from "./support/till.ts";
@@ -67,8 +68,17 @@ test("a config keeps each setting, and one from a newer version is refused", asy
   const repo = createRepo({ ".github/pullproof.yml": saved["pullproof.yml"] });
   const config = () => repo.pullproof(["config", "--format=json"]);
   expect(JSON.parse((await config()).stdout)).toMatchObject(parse(saved["pullproof.yml"]));
-  repo.commit({ ".github/pullproof.yml": `${saved["pullproof.yml"]}translate: true\n` });
-  expect(await config()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('unknown key "translate"') });
+  repo.commit({ ".github/pullproof.yml": `format: 2\n${saved["pullproof.yml"]}translate: true\n` });
+  expect(await config()).toMatchObject({ ...refused, exitCode: 2 });
+});
+
+test("a newer record on GitHub is refused", async () => {
+  const world = await startGating();
+  const number = await world.openPull();
+  const [{ name, files }] = world.github.runs().at(-1).artifacts;
+  world.github.expireArtifacts();
+  world.github.uploadArtifact(world.github.runs().at(-1).id, name, { "record.json": newer(files["record.json"]) });
+  expect(await world.gateCommand(number)).toMatchObject({ ...refused, exitCode: 2 });
 });
 
 test("a plan file loses nothing", () => {

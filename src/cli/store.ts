@@ -1,7 +1,7 @@
 import { readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import type { z } from "zod";
-import { UserError } from "../core/errors.ts";
+import { parseStored } from "../core/json.ts";
 import { type Phase, type PhaseRecord, type RecordOf, recordSchema } from "../core/record.ts";
 import { digest } from "../core/text.ts";
 import { commonGitDir } from "../repo/commits.ts";
@@ -24,11 +24,7 @@ export async function storePath(repo: Repo, ...names: string[]): Promise<string>
 /** Undefined if there is no such file. */
 export async function readStored<Value>(file: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
   const text = await readFile(file, "utf8").catch(() => undefined);
-  try {
-    return text === undefined ? undefined : schema.parse(JSON.parse(text));
-  } catch (cause) {
-    throw new UserError(`${file} is damaged, or a newer Pullproof wrote it. Upgrade, or delete the file.`, { cause });
-  }
+  return text === undefined ? undefined : parseStored(schema, text, file, "Delete it.");
 }
 
 export function namesIn(folder: string): Promise<string[]> {

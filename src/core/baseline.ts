@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { UserError } from "./errors.ts";
 import type { Finding } from "./finding.ts";
+import { parseStored } from "./json.ts";
 
 export const BASELINE_PATH = ".github/pullproof-baseline.json";
 
@@ -8,14 +8,9 @@ const baselineSchema = z.object({ format: z.literal(1), findings: z.array(z.obje
 
 /** The ids of the findings that the project has accepted. */
 export function parseBaseline(text: string | undefined): Set<string> {
-  try {
-    return new Set(
-      text === undefined ? [] : baselineSchema.parse(JSON.parse(text.trimStart())).findings.map(({ id }) => id),
-    );
-  } catch (cause) {
-    const remedy = 'Upgrade, or write it again with "pullproof review --all --update-baseline".';
-    throw new UserError(`${BASELINE_PATH} is damaged, or a newer Pullproof wrote it. ${remedy}`, { cause });
-  }
+  if (text === undefined) return new Set();
+  const remedy = 'Mend it, or write it again with "pullproof review --all --update-baseline".';
+  return new Set(parseStored(baselineSchema, text, BASELINE_PATH, remedy).findings.map(({ id }) => id));
 }
 
 /** Only the id is read back. The rest is for whoever reviews the file. */

@@ -20,6 +20,7 @@ function isPattern(source: string): boolean {
 }
 
 export const configSchema = section({
+  format: z.literal(1).default(1),
   models: modelsSchema,
   setup: setupSchema.optional(),
   checks: checksSchema.optional(),

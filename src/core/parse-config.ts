@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Config, configSchema } from "./config.ts";
+import { newerFormatIn } from "./json.ts";
 import { type Mistake, nearestWord, readYaml, wrongValue } from "./yaml.ts";
 
 type Node = z.core.JSONSchema.JSONSchema;
@@ -8,6 +9,9 @@ export const defaultConfig: Config = configSchema.parse({});
 
 export function parseConfig(source: string, file: string): Config {
   const { value, refuse } = readYaml(source, file);
+  // Its other keys may mean something else, so they are not judged.
+  const newer = newerFormatIn(value);
+  if (newer) throw refuse([{ path: ["format"], message: `this file ${newer}` }]);
   const result = configSchema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   const shape = z.toJSONSchema(configSchema, { io: "input" });

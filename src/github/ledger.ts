@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type Cost, costSchema, FREE, scale, sumCosts } from "../core/cost.ts";
-import { UserError } from "../core/errors.ts";
+import { parseStored } from "../core/json.ts";
 import { placeSchema } from "../core/line.ts";
 import { phases, shaSchema } from "../core/record.ts";
 import { resultSchema } from "../core/result.ts";
@@ -107,15 +107,11 @@ export interface Ledger extends z.infer<typeof ledgerSchema> {
 export async function readLedger(hub: Hub): Promise<Ledger> {
   const commit = await readRef(hub, REF);
   if (!commit) return { format: 1, spent: { day: "", cost: FREE }, subjects: {}, dismissals: [] };
-  const text = await readFile(hub, FILE, commit);
-  try {
-    return { ...ledgerSchema.parse(JSON.parse(text ?? "")), commit };
-  } catch (cause) {
-    throw new UserError(
-      `The ledger at refs/${REF} is damaged, or a newer Pullproof wrote it. Upgrade, or delete that ref to start afresh.`,
-      { cause },
-    );
-  }
+  const text = (await readFile(hub, FILE, commit)) ?? "";
+  return {
+    ...parseStored(ledgerSchema, text, `The ledger at refs/${REF}`, "Delete that ref to start afresh."),
+    commit,
+  };
 }
 
 /** Today's spend once `entry` takes the place of the subject's stored one. An attempt counts on the day it began. */

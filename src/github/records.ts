@@ -1,7 +1,7 @@
 import { unzipSync } from "fflate";
 import type { z } from "zod";
 import { type Cost, costSchema, FREE } from "../core/cost.ts";
-import { parseJson } from "../core/json.ts";
+import { parseJson, refuseNewer } from "../core/json.ts";
 import { type PhaseRecord, passed, recordSchema } from "../core/record.ts";
 import { type Api, dataUnless, type Hub, PAGE } from "./hub.ts";
 import {
@@ -49,6 +49,8 @@ export async function readRun(hub: Hub, run: Run, ticket: Ticket): Promise<RunRe
 
   const files = await downloadArtifact(hub, run, artifactName(ticket));
   const record = parseFile(recordSchema, files?.[RECORD_FILE]);
+  // Taken for lost, it would be paid for again and be no easier to read.
+  if (!record) refuseNewer(`The record of ${run.html_url}`, new TextDecoder().decode(files?.[RECORD_FILE]));
   const endedAt = job.completed_at ?? run.updated_at;
   const time = { endedAt, durationMs: Date.parse(endedAt) - Date.parse(job.started_at) };
   // A deploy's record is rewritten at each step, and says how far it got however the job was stopped.

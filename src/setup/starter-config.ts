@@ -6,7 +6,8 @@ import { YAML_STYLE } from "./templates.ts";
 const HOME = "pullproof/pullproof";
 export const MANUAL = `https://github.com/${HOME}/blob/main/docs`;
 const HEADER = `# yaml-language-server: $schema=https://raw.githubusercontent.com/${HOME}/main/pullproof.schema.json
-# Every setting is optional: ${MANUAL}/config.md`;
+# Every setting is optional: ${MANUAL}/config.md
+format: 1`;
 
 const REVIEW = `review:
   failOn: critical # the lowest severity that blocks: critical, warning or note`;
