@@ -1,4 +1,4 @@
-// `npm run bench:scale -- [PATTERN]` prints a Markdown table. The pattern picks cases by "input way", as in "files cli".
+// `npm run bench:scale -- [PATTERN]` prints a Markdown table. It picks cases by "input way work", as in "files cli.*fix".
 import { availableParallelism, loadavg } from "node:os";
 import { cases } from "./scale/cases.ts";
 
@@ -19,7 +19,8 @@ const pattern = new RegExp(process.argv[2] ?? "");
 const headings = ["Input", "Way", "Work", ...COLUMNS.map(([heading]) => heading)];
 printRow(...headings);
 printRow(...headings.map(() => "---"));
-for (const { input, size, way, run } of cases.filter(({ input, way }) => pattern.test(`${input} ${way}`))) {
+const picked = cases.filter(({ input, way, name = "" }) => pattern.test(`${input} ${way} ${name}`));
+for (const { input, size, way, run } of picked) {
   try {
     const [small, large] = [await run(size), await run(size * 10)];
     for (const work of Object.keys(small)) {

@@ -1,6 +1,6 @@
 // Each case is run at `size` and at ten times it, and gives the cost of each thing that it does, by name.
 import { costsWithOpenPulls } from "../../test/simulation/costs.ts";
-import { ISSUE, SOUND } from "../../test/support/till.ts";
+import { FAULTY, FIXED_LINE, ISSUE, SOUND } from "../../test/support/till.ts";
 import { addLedgerEntries, addOldRuns, addTalk, importCommits, manyCommits, manyFiles, manyLines } from "./inputs.ts";
 import { onDisk, onGitHub } from "./stages.ts";
 
@@ -10,7 +10,7 @@ async function using(starting, work) {
 }
 
 const cli = (input, size, grow, commands) => ({
-  ...{ input, size, way: "cli" },
+  ...{ input, size, way: "cli", name: commands.flat().join(" ") },
   run: (count) =>
     using(onDisk(...grow(count)), async ({ measure }) => {
       const costs = {};
@@ -19,8 +19,11 @@ const cli = (input, size, grow, commands) => ({
     }),
 });
 
-const hosted = (input, size, ways, work) =>
-  ways.map((way) => ({ input, size, way, run: (count) => using(onGitHub(way), (stage) => work(stage, count)) }));
+const hosted = (input, size, ways, work, { name, ship } = {}) =>
+  ways.map((way) => ({
+    ...{ input, size, way, name },
+    run: (count) => using(onGitHub(way, ship), (stage) => work(stage, count)),
+  }));
 
 function openPull({ github, measure }, files = SOUND) {
   importCommits(github.gitDir, "feature", [{ files }], "main");
@@ -38,6 +41,28 @@ async function labelToMerge({ github, after, measure }) {
   });
   if (!github.pulls().at(-1).merged) throw new Error("It did not merge.");
   return { "label to merge": cost };
+}
+
+async function askAndFix({ github, after, measure }) {
+  // Its review fails, which `measure` would take for a fault.
+  await openPull({ github, measure: (action) => after(action()) }, FAULTY);
+  const say = (text) => measure(() => github.as("maintainer").comment(1, text));
+  const costs = {
+    "`/pullproof ask`": await say("/pullproof ask Why?"),
+    "`/pullproof fix`": await say("/pullproof fix"),
+  };
+  const { comments, head } = github.pulls()[0];
+  if (!comments.some(({ body }) => body.includes("In cents"))) throw new Error("It did not answer.");
+  if (!github.fileAt(head, "src/money.js").includes(FIXED_LINE)) throw new Error("It pushed no fix.");
+  return costs;
+}
+
+async function mergeToDeploy({ github, after, measure }) {
+  await openPull({ github, measure });
+  await after(github.as("maintainer").review(1, "APPROVE"));
+  const cost = await measure(() => github.as("maintainer").comment(1, `/pullproof merge ${github.pulls()[0].head}`));
+  if (github.deployments()[0]?.statuses.at(-1).state !== "success") throw new Error("It did not deploy.");
+  return { "merge to healthy deploy": cost };
 }
 
 const afterGrowing = (grow, work) => async (stage, count) => {
@@ -64,21 +89,28 @@ const withFiles = (work) => (stage, count) => {
   return work(stage);
 };
 
+const withCommits = (work) => (stage, count) => {
+  importCommits(stage.github.gitDir, "main", manyCommits(count), "main");
+  return work(stage);
+};
+
 const review = async (stage, files) => ({ "review a pull request": await openPull(stage, files) });
+const filesAnd = (change) => (count) => [[{ files: manyFiles(count) }], change];
 const BOTH = ["app", "workflows"];
 
 export const cases = [
-  cli("files", 5000, (count) => [[{ files: manyFiles(count) }], SOUND], [
-    ["review"],
-    ["gate", "--check"],
-    ["run", "Split", "--base", "main"],
-    ["init", "--yes"],
-  ]),
+  cli("files", 5000, filesAnd(SOUND), [["review"], ["gate", "--check"], ["run", "Split", "--base", "main"]]),
+  cli("files", 5000, filesAnd(FAULTY), [["fix"], ["mcp", "review"], ["ask", "Why?"], ["init", "--yes"], ["doctor"]]),
+  // A review takes at most 10,000 files.
+  cli("files", 900, filesAnd(SOUND), [["review", "--all"]]),
   ...hosted("files", 5000, ["one-step"], withFiles(review)),
-  ...hosted("files", 5000, ["app"], withFiles(labelToMerge)),
+  ...hosted("files", 5000, ["app"], withFiles(labelToMerge), { name: "label" }),
+  ...hosted("files", 5000, ["app"], withFiles(askAndFix), { name: "ask fix" }),
+  ...hosted("files", 5000, ["app"], withFiles(mergeToDeploy), { name: "ship", ship: { deploy: "true", e2e: "true" } }),
   cli("changed lines", 10_000, (count) => [[], manyLines(count)], [["review"]]),
   ...hosted("changed lines", 10_000, ["one-step", "app"], (stage, count) => review(stage, manyLines(count))),
   cli("commits", 5000, (count) => [manyCommits(count), SOUND], [["why", "lib/part0"]]),
+  ...hosted("commits", 5000, ["app"], withCommits(review)),
   ...hosted("comments", 50, ["one-step"], afterGrowing(addTalk, push)),
   ...hosted("comments", 50, BOTH, afterGrowing(addTalk, status)),
   ...hosted("old runs", 1000, BOTH, afterGrowing(addOldRuns, withNoneOpen(labelToMerge))),

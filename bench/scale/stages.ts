@@ -2,18 +2,24 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { execa } from "execa";
+import { shipSchema } from "../../src/core/ship-config.ts";
+import { fillTemplate } from "../../src/setup/templates.ts";
+import { answer } from "../../test/support/asking.ts";
 import { install, startApp } from "../../test/support/install.ts";
 import { startModel } from "../../test/support/model.ts";
 import { CLEAN_ENV } from "../../test/support/repo.ts";
 import { ROOT, smoothScript, tillFiles } from "../../test/support/till.ts";
 import { importCommits } from "./inputs.ts";
 
+const CLI = path.join(ROOT, "dist/cli.js");
 const SETTINGS = { budget: { reviewTokens: 1e8, issueTokens: 1e9, dailyTokens: 1e9 } };
 
 async function startMeter() {
   const folder = mkdtempSync(path.join(tmpdir(), "pullproof-scale-"));
-  const model = await startModel(smoothScript());
+  const model = await startModel({ ...smoothScript(), answerer: () => answer() });
   const file = path.join(folder, "meter");
   const env = { NODE_OPTIONS: `--import=${new URL("meter.js", import.meta.url)}`, METER_FILE: file };
   async function measure(action) {
@@ -45,20 +51,32 @@ export async function onDisk(history, change) {
   importCommits(gitDir, "main", [{ files }, ...history]);
   importCommits(gitDir, "feature", [{ files: change }], "main");
   await git("checkout", "--force", "feature");
-  const run = (args) => execa(process.execPath, [path.join(ROOT, "dist/cli.js"), ...args], options);
+  const run = (args) =>
+    args[0] === "mcp" ? callTool(args[1], options) : execa(process.execPath, [CLI, ...args], options);
   return { measure: (...args) => measure(() => run(args)), close };
 }
 
-/** `way` is app, workflows or one-step. */
-export async function onGitHub(way) {
+/** From the server's start to its end. */
+async function callTool(name, { cwd, env }) {
+  const client = new Client({ name: "bench", version: "1" });
+  await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], cwd, env }));
+  const { isError, content } = await client.callTool({ name, arguments: {} }).finally(() => client.close());
+  if (isError) throw new Error(content[0].text);
+}
+
+/** `way` is app, workflows or one-step. Only the App's way can be given a `ship` section. */
+export async function onGitHub(way, ship) {
   const meter = await startMeter();
+  const runner = { steps: [], services: {}, env: {} };
+  const withShipJob = ship && (await fillTemplate("work", { runner, ship: shipSchema.parse(ship) }));
   const { github, app, settle, close } = await install({
     way,
-    config: SETTINGS,
+    config: { ...SETTINGS, ship },
+    ...(ship && { settings: { environments: { production: {} }, appPermissions: { deployments: "write" } } }),
     modelEnv: meter.model.env,
     start: (github) => startApp(github, meter.env),
     editWorkflow: (text) =>
-      `env: ${JSON.stringify({ ...meter.env, ...(way === "one-step" && meter.model.env) })}\n${text}`,
+      `env: ${JSON.stringify({ ...meter.env, ...(way === "one-step" && meter.model.env) })}\n${withShipJob ?? text}`,
   });
   const jobs = () => github.runs().flatMap((run) => run.jobs.filter(({ conclusion }) => conclusion !== "skipped"));
   const ofApp = async (name) => (await app?.metric(`process_${name}`)) ?? 0;
@@ -66,7 +84,9 @@ export async function onGitHub(way) {
   async function measure(action) {
     const [firstRequest, firstJob, appCpu] = [github.requests.length, jobs().length, await ofApp("cpu_seconds_total")];
     const { seconds, cpu, megabytes } = await meter.measure(() => after(action()));
-    const failures = jobs().filter(({ conclusion }) => conclusion === "failure");
+    const failures = jobs()
+      .slice(firstJob)
+      .filter(({ conclusion }) => conclusion === "failure");
     const errors = [...failures.map(({ log }) => log), ...(app?.errors() ?? []), ...github.violations];
     if (errors.length > 0) throw new Error(errors.join("\n"));
     const requests = github.requests.slice(firstRequest).filter(({ route }) => !route.startsWith("git-"));
