@@ -4,7 +4,7 @@ import type { Attempt, Facts, Task } from "../core/facts.ts";
 import { digest } from "../core/text.ts";
 import { findCommit, mergeBase } from "../repo/commits.ts";
 import type { Repo } from "../repo/git.ts";
-import { removeLeftovers } from "../repo/leftovers.ts";
+import { removeLeftovers } from "../repo/large-folders.ts";
 import { isAncestor } from "../repo/merge.ts";
 import { mask } from "../repo/secrets.ts";
 import { describeCost } from "../report/words.ts";
@@ -23,7 +23,7 @@ export async function openRun(repo: Repo, task: Task, flags: { fresh?: boolean; 
     (each) => each.branch === branch && each.title === title && each.outcome !== "passed",
   );
   if (standingOn && !last && !flags.fresh) await requireFreeBranch(repo, standingOn);
-  if (last?.outcome === "interrupted") await removeLeftovers(repo, last.pid);
+  if (last?.outcome === "interrupted") await removeLeftovers(last.pid);
   const isNew = !last || flags.fresh || last.outcome === "passed";
   if (flags.feedback !== undefined) await addFeedback(isNew ? undefined : last, flags.feedback.trim());
   if (isNew) return startJournal(repo, { kind: "run", order, title });

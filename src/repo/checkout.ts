@@ -13,6 +13,8 @@ const isJunk = matcher([
   "/{coverage,target,tmp}",
 ]);
 
+const literal = (name: string) => `:(literal)${name}`;
+
 /** How ELF and Mach-O programs begin. */
 const PROGRAM_HEADS = ["7f454c46", "cffaedfe", "cafebabe"];
 
@@ -53,6 +55,8 @@ export class Checkout {
     if ((await readdir(source)).includes("shallow"))
       await cp(path.join(source, "shallow"), path.join(theirs, "shallow"));
     await checkout.moveTo(commit);
+    // Their git would otherwise hash every file. No command has run yet, so the path cannot be a link.
+    await cp(path.join(checkout.gitDir, "index"), path.join(theirs, "index"), { preserveTimestamps: true });
     return checkout;
   }
 
@@ -60,6 +64,8 @@ export class Checkout {
   async copiedTo(dir: string): Promise<Checkout> {
     const copy = new Checkout(this.repo, dir, await mkdtemp(`${dir}-git-`), this.objects);
     await cp(this.gitDir, copy.gitDir, { recursive: true });
+    // To git every copied file looks edited, and `moveTo` would write them all again.
+    await git(copy.worktree, ["update-index", "-q", "--ignore-submodules", "--refresh"]);
     copy.leftovers = [...this.leftovers];
     for (const name of this.written) copy.written.add(name);
     return copy;
@@ -68,7 +74,8 @@ export class Checkout {
   /** Drops every edit, and every new file that is not a leftover. */
   async moveTo(commit: string): Promise<void> {
     await this.fetchMissingFiles(commit);
-    const written = this.written.size > 0 ? await this.others() : [];
+    // Named, because the ignored files, all the dependencies among them, count here.
+    const written = this.written.size > 0 ? await this.others("--", ...[...this.written].map(literal)) : [];
     const made = [...written.filter((file) => this.written.has(file)), ...(await this.made())];
     // Git removes what is in the index and not in the commit, and follows no link on the way.
     await this.updateIndex(["--info-only"], made);
@@ -80,7 +87,7 @@ export class Checkout {
   async take(commit: string, paths: string[]): Promise<void> {
     await this.fetchMissingFiles(commit);
     const flags = ["--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"];
-    const input = paths.map((name) => `:(literal)${name}`).join("\0");
+    const input = paths.map(literal).join("\0");
     await git(this.worktree, ["restore", `--source=${commit}`, ...flags], { input });
   }
 
@@ -93,7 +100,7 @@ export class Checkout {
   async keepingOut<T>(work: () => Promise<T>): Promise<T> {
     const before = new Set(await this.made());
     const result = await work();
-    this.leftovers.push(...(await this.made()).filter((file) => !before.has(file)));
+    for (const file of await this.made()) if (!before.has(file)) this.leftovers.push(file);
     return result;
   }
 

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -25,21 +24,12 @@ export function tempPrefix(pid: number): string {
   return `pullproof-${pid}-`;
 }
 
-export async function withTempDir<T>(use: (dir: string) => Promise<T>): Promise<T> {
+const removeAtOnce = (dir: string) => rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
+
+export async function withTempDir<T>(use: (dir: string) => Promise<T>, remove = removeAtOnce): Promise<T> {
   const dir = await mkdtemp(path.join(tmpdir(), tempPrefix(process.pid)));
   return withCleanup(
-    () => removeFolder(dir),
+    () => remove(dir),
     () => use(dir),
   );
-}
-
-export function removeFolder(dir: string): void {
-  const remove = () => rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
-  try {
-    remove();
-  } catch {
-    // Some tools leave read-only folders, as Go does in its module cache.
-    spawnSync("chmod", ["-R", "u+rwX", dir]);
-    remove();
-  }
 }

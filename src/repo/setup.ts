@@ -5,12 +5,13 @@ import type { Config } from "../core/config.ts";
 import { messageOf, SetupNeedsApproval, UserError } from "../core/errors.ts";
 import { isPackageManagerSetting } from "../core/paths.ts";
 import { describeRun } from "../core/record.ts";
-import { clip, clipMiddle, listSome, oneLine } from "../core/text.ts";
+import { clipMiddle, listSome } from "../core/text.ts";
 import { Checkout } from "./checkout.ts";
 import { changedPaths, commitIfChanged } from "./commits.ts";
 import type { Repo } from "./git.ts";
 import type { Installer, Project } from "./project.ts";
 import { type RegistryAccess, referredVariables, withRegistryAccess } from "./registry.ts";
+import { sortInstallers } from "./safe-install.ts";
 import type { Backend } from "./sandbox/backend.ts";
 import { runCommand, type Shell } from "./shell.ts";
 import { commitFiles } from "./tree.ts";
@@ -33,7 +34,7 @@ export interface Order {
 export type SetupOrder = Order & { project: Project; backend?: Backend };
 
 /** Files with their dependencies installed. */
-export interface Site {
+export interface Prepared {
   checkout: Checkout;
   shell: Shell;
   /** The commit whose manifests the dependencies match. */
@@ -45,67 +46,83 @@ export interface Site {
  * installers then see just the manifests, until the network and the credentials are gone.
  * With `relock`, the site ends on a child of `commit` whose lockfiles match its manifests.
  */
-export async function setUp(order: SetupOrder, dir: string, commit: string, { relock = false } = {}): Promise<Site> {
-  const { repo, project, config } = order;
+export async function setUp(
+  order: SetupOrder,
+  dir: string,
+  commit: string,
+  { relock = false } = {},
+): Promise<Prepared> {
+  const { repo, project } = order;
   const trusted = order.setupApproved && (await needsInstall(order, order.base, commit)) ? order.head : order.base;
   const changed = await changedPaths(repo, trusted, commit);
   const { safe, unsafe } = await sortInstallers(order, trusted, commit, changed, relock);
-
-  const checkout = await Checkout.create(repo, dir, trusted);
-  const home = await mkdtemp(path.join(path.dirname(dir), "home-"));
-  await mkdir(path.join(home, ".local/bin"), { recursive: true });
-  const referred = await referredVariables(commitFiles(repo, order.base));
-  const shell = {
-    dir,
-    seenAt: dir,
-    home,
-    referred,
-    parts: project.installers.map((installer) => installer.dir),
-    objects: checkout.objects,
-    backend: order.backend,
-    settings: config.sandbox,
-  };
-  const run = async (steps: Step[], registry?: RegistryAccess) => {
-    for (const { command, dir } of steps) {
-      order.log(`set-up: ${command}`);
-      const result = await runCommand(shell, command, { dir, registry });
-      if (result.exitCode !== 0)
-        throw new UserError(`Set-up failed: ${describeRun(result)}.\n${clipMiddle(result.output, 1500)}`);
-    }
-  };
-  const settings = changed.filter((file) => isPackageManagerSetting(file));
-  const overlaid = changed.filter((file) => safe.some(({ reads }) => reads(file)) && !settings.includes(file));
-
-  await pointGitAt(shell, trusted);
   const needed = project.installers.filter(({ needsNothing }) => !needsNothing || trusted !== order.base);
-  if (needed.length + safe.length > 0) {
-    await withRegistryAccess(shell, async (registry) => {
-      for (const installer of needed) {
-        await run([...installer.tools, ...installer.install], registry).catch((error) => {
-          if (!order.bestEffort || !installer.runtimeInstall) throw error;
-          return run(stepsIn(installer, installer.runtimeInstall), registry);
-        });
-      }
-      await checkout.keepAsSetUp();
-      if (overlaid.length > 0) await checkout.take(commit, overlaid);
-      const locks = relock ? safe.flatMap((installer) => stepsIn(installer, installer.safe?.lock)) : [];
-      const fetches = safe.flatMap((installer) => stepsIn(installer, installer.safe?.fetch));
-      await run([...locks, ...fetches], registry).catch((error) => {
-        throw settings.length > 0 ? needsApproval([`the change edits ${listSome(settings)}`], error) : error;
+  const usesNetwork = needed.length + safe.length > 0;
+
+  const checkout = await Checkout.create(repo, dir, usesNetwork ? trusted : commit);
+  const shell = await openShell(order, checkout);
+  const run = (steps: Step[], registry?: RegistryAccess) => runSteps(order, shell, steps, registry);
+
+  async function installOnline(registry: RegistryAccess): Promise<void> {
+    for (const installer of needed) {
+      await run([...installer.tools, ...installer.install], registry).catch((error) => {
+        if (!order.bestEffort || !installer.runtimeInstall) throw error;
+        return run(stepsIn(installer, installer.runtimeInstall), registry);
       });
+    }
+    if (safe.length === 0) return;
+    await checkout.keepAsSetUp();
+    const settings = changed.filter((file) => isPackageManagerSetting(file));
+    const overlaid = changed.filter((file) => safe.some(({ reads }) => reads(file)) && !isPackageManagerSetting(file));
+    if (overlaid.length > 0) await checkout.take(commit, overlaid);
+    const locks = relock ? safe.flatMap((installer) => stepsIn(installer, installer.safe?.lock)) : [];
+    const fetches = safe.flatMap((installer) => stepsIn(installer, installer.safe?.fetch));
+    await run([...locks, ...fetches], registry).catch((error) => {
+      throw settings.length > 0 ? needsApproval([`the change edits ${listSome(settings)}`], error) : error;
     });
   }
 
-  const locked = relock ? await commitIfChanged(repo, await checkout.writeTree(), trusted, "Lockfiles") : undefined;
-  await checkout.keepAsSetUp();
-  await checkout.moveTo(commit);
-  const installedAt = locked ? await keepLockfiles(repo, checkout, safe, commit, locked) : commit;
+  let installedAt = commit;
+  if (usesNetwork) {
+    await pointGitAt(shell, trusted);
+    await withRegistryAccess(shell, installOnline);
+    const isRelocked = relock && safe.length > 0;
+    const locked = isRelocked && (await commitIfChanged(repo, await checkout.writeTree(), trusted, "Lockfiles"));
+    await checkout.keepAsSetUp();
+    await checkout.moveTo(commit);
+    if (locked) installedAt = await keepLockfiles(repo, checkout, safe, commit, locked);
+  }
   await pointGitAt(shell, order.head);
   await run(safe.flatMap((installer) => stepsIn(installer, installer.safe?.finish)));
   for (const { installer, reasons } of unsafe)
     await run(installer.install).catch((error) => Promise.reject(needsApproval(reasons, error)));
   await checkout.keepAsSetUp();
   return { checkout, shell, installedAt };
+}
+
+async function openShell({ repo, base, project, config, backend }: SetupOrder, checkout: Checkout): Promise<Shell> {
+  const { dir } = checkout.worktree;
+  const home = await mkdtemp(path.join(path.dirname(dir), "home-"));
+  await mkdir(path.join(home, ".local/bin"), { recursive: true });
+  return {
+    dir,
+    seenAt: dir,
+    home,
+    referred: await referredVariables(commitFiles(repo, base)),
+    parts: project.installers.map((installer) => installer.dir),
+    objects: checkout.objects,
+    backend,
+    settings: config.sandbox,
+  };
+}
+
+async function runSteps({ log }: Order, shell: Shell, steps: Step[], registry?: RegistryAccess): Promise<void> {
+  for (const { command, dir } of steps) {
+    log(`set-up: ${command}`);
+    const result = await runCommand(shell, command, { dir, registry });
+    if (result.exitCode !== 0)
+      throw new UserError(`Set-up failed: ${describeRun(result)}.\n${clipMiddle(result.output, 1500)}`);
+  }
 }
 
 export async function needsInstall({ repo, project }: SetupOrder, from: string, to: string): Promise<boolean> {
@@ -119,43 +136,6 @@ export async function pointGitAt(shell: Shell, commit: string): Promise<void> {
 }
 
 const stepsIn = ({ dir }: Installer, command: string | undefined): Step[] => (command ? [{ command, dir }] : []);
-
-/** The installers whose manifests changed, by whether they can follow the change without running any of it. */
-async function sortInstallers(
-  { repo, project }: SetupOrder,
-  trusted: string,
-  commit: string,
-  changed: string[],
-  relock: boolean,
-) {
-  const safe: Installer[] = [];
-  const unsafe: { installer: Installer; reasons: string[] }[] = [];
-  for (const installer of project.installers) {
-    const owned = changed.filter(installer.owns);
-    // In Go, a new import is enough to ask for a module.
-    if (owned.length === 0 && !(relock && installer.safe && changed.some(installer.reads))) continue;
-    const reasons = installer.safe
-      ? (await Promise.all(owned.map((file) => newHazards(repo, installer, file, trusted, commit)))).flat()
-      : [`the change edits ${listSome(owned)}, and this set-up cannot be run with install scripts off`];
-    if (reasons.length === 0) safe.push(installer);
-    else unsafe.push({ installer, reasons });
-  }
-  return { safe, unsafe };
-}
-
-async function newHazards(repo: Repo, { hazards }: Installer, file: string, trusted: string, commit: string) {
-  const [before = "", after] = await Promise.all([trusted, commit].map((sha) => commitFiles(repo, sha).read(file)));
-  if (after === undefined)
-    return (await commitFiles(repo, commit).list()).includes(file) ? [`${file} cannot be read`] : [];
-  try {
-    const known = hazards(file, before);
-    return hazards(file, after)
-      .filter((part) => !known.includes(part))
-      .map((part) => (part === after ? `the change edits ${file}` : `${file} gains ${clip(oneLine(part), 80)}`));
-  } catch {
-    return [`${file} cannot be parsed`];
-  }
-}
 
 async function keepLockfiles(repo: Repo, checkout: Checkout, safe: Installer[], commit: string, locked: string) {
   const renewed = (await changedPaths(repo, commit, locked)).filter(

@@ -1,16 +1,16 @@
-import { realpath, rename } from "node:fs/promises";
+import { mkdtemp, realpath, rename } from "node:fs/promises";
 import path from "node:path";
 import { execa } from "execa";
 import pLimit from "p-limit";
 import type { Check } from "../core/commands-config.ts";
 import { SetupNeedsApproval } from "../core/errors.ts";
 import { type CommandRun, describeRun } from "../core/record.ts";
-import { removeFolder, withTempDir } from "./cleanup.ts";
 import { commitIfChanged } from "./commits.ts";
 import type { Installation } from "./dependencies.ts";
+import { removeLargeFolder, withLargeTempDir } from "./large-folders.ts";
 import { describeProject, type Project, requireChecks } from "./project.ts";
 import { requireSandbox } from "./sandbox/choose.ts";
-import { needsInstall, type Order, pointGitAt, type SetupOrder, type Site, setUp } from "./setup.ts";
+import { needsInstall, type Order, type Prepared, pointGitAt, type SetupOrder, setUp } from "./setup.ts";
 import { type RunOptions, runCommand } from "./shell.ts";
 import { commitFiles } from "./tree.ts";
 import { confine, type WritableTree, worktreeFiles } from "./worktree-files.ts";
@@ -46,37 +46,42 @@ export async function withWorkspace<T>(given: Order, use: (workspace: Workspace)
   const project = await describeProject(commitFiles(given.repo, given.base), given.config);
   if (!given.bestEffort) requireChecks(project);
   const order = { ...given, project, backend: given.sandbox ? await requireSandbox() : undefined };
-  return withWorkDir(async (dir) => use(openWorkspace(order, await setUp(order, dir, order.head), order.head)));
+  return withLargeTempDir(async (temp) => {
+    const prepared = await setUp(order, path.join(await realpath(temp), "work"), order.head);
+    return use(openWorkspace(order, prepared, order.head));
+  });
 }
 
-function withWorkDir<T>(use: (dir: string) => Promise<T>): Promise<T> {
-  return withTempDir(async (temp) => use(path.join(await realpath(temp), "work")));
+/** Its removal is waited for, or an experiment's many copies could fill the disk and disturb its readings. */
+async function withFolderBeside<T>(dir: string, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(path.join(path.dirname(dir), "beside-"));
+  return use(path.join(folder, "work")).finally(() => removeLargeFolder(folder));
 }
 
-function openWorkspace(order: SetupOrder, first: Site, start: string): Workspace {
-  let [site, head] = [first, start];
-  const { dir } = site.shell;
+function openWorkspace(order: SetupOrder, first: Prepared, start: string): Workspace {
+  let [prepared, head] = [first, start];
+  const { dir } = prepared.shell;
   const { signal } = order;
   // A sibling is copied between commands, never during one.
   const inTurn = pLimit(1);
-  const files = () => worktreeFiles(site.checkout.worktree);
+  const files = () => worktreeFiles(prepared.checkout.worktree);
 
   /** Commands have run here, so nothing of this folder or its home may meet the network. Set-up starts afresh. */
-  async function setUpAgain(commit: string, relock: boolean): Promise<void> {
-    const aside = `${dir}-aside`;
-    await rename(dir, aside);
-    try {
-      site = await setUp(order, dir, commit, { relock });
-      removeFolder(aside);
-    } catch (error) {
-      removeFolder(dir);
-      await rename(aside, dir);
-      throw error;
-    }
+  function setUpAgain(commit: string, relock: boolean): Promise<void> {
+    return withFolderBeside(dir, async (aside) => {
+      await rename(dir, aside);
+      try {
+        prepared = await setUp(order, dir, commit, { relock });
+      } catch (error) {
+        await removeLargeFolder(dir);
+        await rename(aside, dir);
+        throw error;
+      }
+    });
   }
 
   async function checkout(commit: string): Promise<void> {
-    if (await needsInstall(order, site.installedAt, commit)) {
+    if (await needsInstall(order, prepared.installedAt, commit)) {
       // The work goes on with the dependencies that it has. The check phase is where approval is asked for.
       await setUpAgain(commit, false).catch((error) => {
         if (!(error instanceof SetupNeedsApproval)) throw error;
@@ -85,14 +90,18 @@ function openWorkspace(order: SetupOrder, first: Site, start: string): Workspace
     }
     head = commit;
     // First, because it can run whatever a command put in that git's config.
-    await pointGitAt(site.shell, commit);
-    await site.checkout.moveTo(commit);
+    await pointGitAt(prepared.shell, commit);
+    await prepared.checkout.moveTo(commit);
   }
 
   /** The copy shares its home, which holds only caches and tools. */
-  async function copyTo(target: string): Promise<Site> {
+  async function copyTo(target: string): Promise<Prepared> {
     await execa("cp", ["-a", "--reflink=auto", dir, target]);
-    return { ...site, checkout: await site.checkout.copiedTo(target), shell: { ...site.shell, dir: target } };
+    return {
+      ...prepared,
+      checkout: await prepared.checkout.copiedTo(target),
+      shell: { ...prepared.shell, dir: target },
+    };
   }
 
   return {
@@ -105,37 +114,39 @@ function openWorkspace(order: SetupOrder, first: Site, start: string): Workspace
       search: (pattern, within) => files().search(pattern, within),
       async write(name, content) {
         await files().write(name, content);
-        site.checkout.written.add(path.relative(dir, await confine(dir, name)));
+        prepared.checkout.written.add(path.relative(dir, await confine(dir, name)));
       },
     },
     get installed() {
-      return site.shell;
+      return prepared.shell;
     },
-    run: (command, options) => inTurn(() => runCommand(site.shell, command, { ...options, signal })),
+    run: (command, options) => inTurn(() => runCommand(prepared.shell, command, { ...options, signal })),
     async runCheck({ command, dir, blocking }) {
       const run = await inTurn(() =>
-        site.checkout.keepingOut(() => runCommand(site.shell, command, { dir, keep: CHECK_OUTPUT, signal })),
+        prepared.checkout.keepingOut(() => runCommand(prepared.shell, command, { dir, keep: CHECK_OUTPUT, signal })),
       );
       order.log(`check: ${describeRun(run)}`);
       return { ...run, blocking };
     },
     install: () =>
       inTurn(async () => {
-        await setUpAgain(await commitIfChanged(order.repo, await site.checkout.writeTree(), head, "Work"), true);
-        await pointGitAt(site.shell, head);
+        await setUpAgain(await commitIfChanged(order.repo, await prepared.checkout.writeTree(), head, "Work"), true);
+        await pointGitAt(prepared.shell, head);
       }),
     checkout: (commit) => inTurn(checkout, commit),
     reset: () => inTurn(() => checkout(head)),
     withSibling: (commit, use) =>
-      withWorkDir(async (target) => {
+      withFolderBeside(dir, async (target) => {
         // A copy at another path would still import the original's files.
-        const copy = await (order.backend?.remaps ? inTurn(copyTo, target) : setUp(order, target, site.installedAt));
+        const copy = await (order.backend?.remaps
+          ? inTurn(copyTo, target)
+          : setUp(order, target, prepared.installedAt));
         const sibling = openWorkspace(order, copy, commit);
         await sibling.reset();
         return use(sibling);
       }),
-    writeTree: () => site.checkout.writeTree(),
-    newFiles: () => site.checkout.newFiles(),
+    writeTree: () => prepared.checkout.writeTree(),
+    newFiles: () => prepared.checkout.newFiles(),
     exclusively: pLimit(1),
   };
 }

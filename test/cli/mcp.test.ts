@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
 import path from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { CLEAN_ENV, createRepo, pullproof, scriptedModel, tempDir } from "../support/repo.ts";
+import { CLEAN_ENV, createRepo, emptied, pullproof, scriptedModel, tempDir } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import { FAULTY, FINDING, FIXED_LINE, ROOT, SOUND, smoothScript, tillFiles } from "../support/till.ts";
 
@@ -119,7 +118,7 @@ test.each(["cancelled", "closed", "killed"])("a review stops when its call or se
   else process.kill(transport.pid, "SIGKILL");
   expect(await ended).toBeInstanceOf(Error);
   await vi.waitUntil(async () => (await repo.pullproof(["runs"])).stdout.includes(": interrupted"), PATIENTLY);
-  expect(readdirSync(temp)).toEqual([]);
+  await emptied(temp);
   if (way === "cancelled") expect((await client.listTools()).tools).toHaveLength(3);
 });
 

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { call, report, turns } from "../support/model.ts";
-import { createRepo, scriptedModel, tempDir } from "../support/repo.ts";
+import { createRepo, emptied, scriptedModel, tempDir } from "../support/repo.ts";
 import * as till from "../support/till.ts";
 
 const never = () => new Promise(() => {});
@@ -21,7 +21,7 @@ async function setUp(script = {}, config = "") {
 
 test("a killed run has saved its spend, and the same command goes on from its last phase", async () => {
   const read = costing(20_000, call("read", { path: "src/money.js" }));
-  const { repo, model, pullproof, run, runs, TMPDIR } = await setUp({
+  const { model, pullproof, run, runs, TMPDIR } = await setUp({
     builder: ({ turn }) => (turn < 2 ? read : never()),
   });
   const child = run();
@@ -38,7 +38,7 @@ test("a killed run has saved its spend, and the same command goes on from its la
   expect((await pullproof("runs")).stdout).toMatch(
     /Split an amount: passed.*plan +passed.*build +interrupted +[\d.]+ s {2}2 requests, 40,000.*build +passed.*review +passed/s,
   );
-  expect([readdirSync(TMPDIR), repo.git("worktree", "list").split("\n").length]).toEqual([[], 1]);
+  await emptied(TMPDIR);
 });
 
 test("a build that is killed keeps its finished tasks", async () => {

@@ -1,8 +1,8 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { execaSync } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { call, report, turns } from "../support/model.ts";
-import { createRepo, scriptedModel, tempDir } from "../support/repo.ts";
+import { createRepo, emptied, scriptedModel, tempDir } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import * as till from "../support/till.ts";
 
@@ -141,6 +141,6 @@ test("Ctrl-C leaves no worktree and no temporary files", async () => {
   await vi.waitUntil(() => model.asked("builder").length > 0, { timeout: 60_000 });
   child.kill("SIGINT");
   expect((await child).exitCode).toBe(130);
-  expect(readdirSync(TMPDIR)).toEqual([]);
+  await emptied(TMPDIR);
   expect(repo.git("worktree", "list").split("\n")).toHaveLength(1);
 });

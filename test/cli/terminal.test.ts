@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { report } from "../support/model.ts";
-import { createRepo, onTerminal, pullproof, scriptedModel, tempDir } from "../support/repo.ts";
+import { createRepo, emptied, onTerminal, pullproof, scriptedModel, tempDir } from "../support/repo.ts";
 import { available } from "../support/sandbox.ts";
 import * as till from "../support/till.ts";
 
@@ -78,14 +77,14 @@ describe.runIf(hasScript)("at a terminal", () => {
   });
 
   test("Ctrl-C gives the cursor back, says what was spent, and leaves no worktree", async () => {
-    const { repo, model, start } = await setUp({ files: {} });
+    const { model, start } = await setUp({ files: {} });
     const TMPDIR = tempDir();
     const child = start(["run", till.ISSUE.title, "--no-sandbox"], { TMPDIR });
     model.script.builder = () => new Promise(() => child.stdin.write("\u0003"));
     const { stdout, exitCode } = await child;
     expect([exitCode, stdout]).toEqual([130, expect.stringMatching(/Stopped after \d+ requests?, /)]);
     expect(stdout.lastIndexOf(SHOW_CURSOR)).toBeGreaterThan(stdout.lastIndexOf(HIDE_CURSOR));
-    expect([readdirSync(TMPDIR), repo.git("worktree", "list").split("\n").length]).toEqual([[], 1]);
+    await emptied(TMPDIR);
   });
 });
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { editTools } from "../../src/models/edit-tools.ts";
-import { createRepo, tempDir } from "../support/repo.ts";
+import { createRepo, emptied, tempDir } from "../support/repo.ts";
 import { sandboxed } from "../support/sandbox.ts";
 import { inWorkspace, setEnv } from "../support/workspace.ts";
 
@@ -31,17 +31,35 @@ for (const sandbox of [true, false]) {
       });
     });
 
-    test("a failed set-up shows its output, and leaves no worktree", async () => {
-      const repo = createRepo();
+    test("a failed set-up shows its output, and leaves nothing", async () => {
+      const [repo, TMPDIR] = [createRepo(), tempDir()];
+      setEnv();
+      vi.stubEnv("TMPDIR", TMPDIR);
       await expect(open(repo, { setup: "echo no registry; exit 7" })).rejects.toThrow(/exited 7\.\nno registry/);
-      expect(repo.git("worktree", "list").split("\n")).toHaveLength(1);
+      await emptied(TMPDIR);
+    });
+
+    test.each([[[]], ["true"]])("with the set-up %j, the commands' git finds the head, unedited", async (setup) => {
+      const repo = createRepo({ "a.txt": "a", "kept.txt": "kept" });
+      const head = repo.commit({ "a.txt": "b" });
+      const command = "git diff-index --exit-code HEAD && git rev-parse HEAD && cat a.txt";
+      expect(await open(repo, { head, setup }, ({ run }) => run(command))).toMatchObject({ output: `${head}\nb` });
+    });
+
+    test("a sibling has none of the original's edits, and is gone when its work ends", async () => {
+      await open(createRepo({ "a.txt": "a", "b.txt": "b" }), {}, async ({ run, withSibling, installed }) => {
+        await run("cp -p a.txt old; printf x > a.txt; touch -r old a.txt; rm b.txt");
+        const head = (await run("git rev-parse HEAD")).output;
+        const [dir, { output }] = await withSibling(head, async (own) => [own.installed.dir, await own.run("cat *")]);
+        expect([output, existsSync(dir), existsSync(installed.dir)]).toEqual(["ab", false, true]);
+      });
     });
 
     test("read-only folders are cleared away", async () => {
       const command = "cd; mkdir cache; touch cache/file; chmod -w cache; pwd";
       const { output } = await open(createRepo(), {}, ({ run }) => run(command));
       expect(output).toMatch(/home-\w+$/);
-      expect(existsSync(output)).toBe(false);
+      await expect.poll(() => existsSync(output), { timeout: 120_000 }).toBe(false);
     });
   });
 }
@@ -95,6 +113,14 @@ describe.skipIf(!sandboxed)("what a builder leaves", () => {
       expect(repo.git("diff", "--name-status", "HEAD", await writeTree())).toBe("");
     });
     expect([readdirSync(marks), readdirSync(outside)]).toEqual([[], ["made.txt"]]);
+  });
+
+  test("a written file that git ignores is dropped by a reset", async () => {
+    await inWorkspace(createRepo({ ".gitignore": "*.env" }), { checks }, async ({ files, reset }) => {
+      await files.write("[a] b.env", "written");
+      await reset();
+      expect(await files.read("[a] b.env")).toBeUndefined();
+    });
   });
 
   test("a partial clone gets the files that it lacks", async () => {

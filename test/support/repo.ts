@@ -1,9 +1,9 @@
 // Throwaway git repositories, and the built CLI run in them. Each is removed when its test ends.
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { execa, execaSync } from "execa";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { shellQuote } from "../../src/core/text.ts";
 import { startModel } from "./model.ts";
 
@@ -18,6 +18,9 @@ export function tempDir() {
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }
+
+/** Workspaces are removed in the background. */
+export const emptied = (dir) => expect.poll(() => readdirSync(dir), { timeout: 120_000 }).toEqual([]);
 
 export function pullproof(args, { cwd = tempDir(), env = {} } = {}) {
   return execa(process.execPath, [CLI, ...args], {
