@@ -11,7 +11,7 @@ import { jobName, type Ticket, ticketSchema } from "../github/names.ts";
 import { createContext } from "../phases/context.ts";
 import { failedRecord, runPhase } from "../phases/run.ts";
 import { MEMORY_DEPTH } from "../repo/memory.ts";
-import { packBuild, withClone } from "../repo/remote.ts";
+import { deepenToMerge, packBuild, withClone } from "../repo/remote.ts";
 import { mask } from "../repo/secrets.ts";
 import { recordText } from "../report/terminal.ts";
 import { openArtifact } from "./artifact.ts";
@@ -40,9 +40,10 @@ export async function work(hub: Hub): Promise<void> {
 
   const third = job.phase === "build" ? job.mergeWith : job.phase === "ship" ? job.tip : undefined;
   // Merging the base into the head takes their history, and so does knowing what the default branch holds.
-  const history = job.phase === "check" || third !== undefined;
+  const history = third !== undefined;
   const depth = job.phase === "review" || job.phase === "ask" ? 1 : MEMORY_DEPTH;
   await withClone(remote, { commits: [job.base, job.head, third ?? job.base], history, depth }, async (repo) => {
+    if (job.phase === "check") await deepenToMerge(repo, remote, job.base, job.head);
     const phaseContext = createContext({
       repo,
       config: policy.config,

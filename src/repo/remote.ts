@@ -14,6 +14,8 @@ export interface Remote {
 }
 
 const BUNDLE_REF = "refs/pullproof/build";
+/** Unlike `--unshallow`, it is no fault where the clone is whole already. */
+const WHOLE_DEPTH = 2 ** 31 - 1;
 
 /** The environment in which git sends the token to this remote, and to no other. */
 export function credentials({ url, token }: Remote): Record<string, string> {
@@ -46,6 +48,12 @@ export async function withClone<T>(
     ]);
     return use(repo);
   });
+}
+
+/** For a clone of some depth. It fetches the whole history, unless `head` is seen to hold `base` already. */
+export async function deepenToMerge(repo: Repo, remote: Remote, base: string, head: string): Promise<void> {
+  if (await isAncestor(repo, base, head)) return;
+  await git(repo, ["fetch", "--quiet", "--no-tags", `--depth=${WHOLE_DEPTH}`, remote.url, base, head]);
 }
 
 export async function packBuild(repo: Repo, { base, head }: BuildRecord): Promise<Uint8Array> {
@@ -86,6 +94,7 @@ export async function pushBuild(
 }
 
 async function checkCommits(repo: Repo, { base, head, paths }: BuildRecord, baseTip?: string): Promise<void> {
+  const declared = new Set(paths);
   let expected = base;
   for (const { commit, parent, merged, before } of await lineOfCommits(repo, base, head)) {
     if (parent !== expected || merged.length > 1)
@@ -93,7 +102,7 @@ async function checkCommits(repo: Repo, { base, head, paths }: BuildRecord, base
     if (merged[0] && !(baseTip && (await isAncestor(repo, merged[0], baseTip))))
       throw new UserError("The bundle merges a commit that is not on the base branch.");
     // Each commit counts, since a later one could undo what an earlier one let CI run.
-    const undeclared = (await changedPaths(repo, before, commit)).filter((name) => !paths.includes(name));
+    const undeclared = (await changedPaths(repo, before, commit)).filter((name) => !declared.has(name));
     if (undeclared.length > 0)
       throw new UserError(`The bundle changes ${listSome(undeclared)}, which its record does not list.`);
     expected = commit;

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { packBuild, pushBuild } from "../../src/repo/remote.ts";
+import { hasObject, mergeCommits } from "../../src/repo/commits.ts";
+import { deepenToMerge, packBuild, pushBuild, withClone } from "../../src/repo/remote.ts";
 import { createRepo, tempDir } from "../support/repo.ts";
 
 const WORKFLOW = ".github/workflows/ci.yml";
@@ -99,4 +100,20 @@ test.each([
   const pushing = pushBuild({ url, token: "unused" }, target, record, await packBuild(repo, record));
   await (refusal ? expect(pushing).rejects.toThrow(refusal) : pushing);
   expect(repo.git("ls-remote", url, "work")).toContain(refusal ? base : record.head);
+});
+
+test.each([
+  ["holds its base needs no more history", false],
+  ["lacks its base gets the history to merge it", true],
+])("a head that %s", async (_name, hasMoved) => {
+  const origin = createRepo();
+  const [, fork, head] = [origin.commit(), origin.commit(), origin.commit({ "a.js": "1" })];
+  origin.git("switch", "--create", "other", fork);
+  const base = hasMoved ? [1, 2, 3].map((n) => origin.commit({ "b.js": `${n}` })).at(-1) : fork;
+  const remote = { url: `file://${origin.dir}`, token: "unused" };
+  await withClone(remote, { commits: [base, head], depth: 2 }, async (repo) => {
+    await deepenToMerge(repo, remote, base, head);
+    expect((await mergeCommits(repo, base, head)) !== head).toBe(hasMoved);
+    expect(await hasObject(repo, origin.base)).toBe(hasMoved);
+  });
 });
