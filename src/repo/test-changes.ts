@@ -3,10 +3,15 @@ import { type ChangedFile, linesOf } from "../core/diff.ts";
 import { belongsToTests } from "../core/paths.ts";
 import type { TestChange } from "../core/test-change.ts";
 import { isComment } from "../core/traits.ts";
+import type { Repo } from "./git.ts";
 import { readTestFile, splitInlineTests, type TestFile } from "./test-cases.ts";
-import type { Tree } from "./tree.ts";
+import { commitFiles, type Tree } from "./tree.ts";
 
 export type Sides = Record<"base" | "head", Tree>;
+
+export function sidesOf(repo: Repo, base: string, head: string): Sides {
+  return { base: commitFiles(repo, base), head: commitFiles(repo, head) };
+}
 
 /**
  * One entry for each changed file whose tests, or whose data for tests, differ. Without `named` it parses only where

@@ -4,8 +4,9 @@ import type { ChangedFile } from "../../core/diff.ts";
 import type { Metric } from "../../core/metrics-config.ts";
 import { belongsToTests, isManifest, isPolicy, isSource, matcher } from "../../core/paths.ts";
 import type { Repo } from "../../repo/git.ts";
+import { afterCd, commandsRunBy, makeTargets } from "../../repo/scripts.ts";
 import { commitFiles, type Tree } from "../../repo/tree.ts";
-import { baseSettings, commandsRunBy } from "./base-settings.ts";
+import { baseSettings } from "./base-settings.ts";
 
 export const isBenchmark = matcher([
   "{bench,benches,benchmark,benchmarks}{,.*}",
@@ -47,8 +48,7 @@ export async function metricFiles(repo: Repo, base: string, metric: Metric): Pro
       .flatMap((word) => dirs.map((dir) => posix.join(dir, word).replace(/\/$/, "")))
       .filter((path) => files.has(path) || (folders.has(path) && !dirs.includes(path)));
 
-  const [, into = ".", command = ""] = /^(?:cd +([\w./-]+) *(?:&&|;))?(.*)/s.exec(metric.command) ?? [];
-  const dir = posix.join(metric.dir, into);
+  const { command, dir } = afterCd(metric);
   const commands = await spelledOut({ command, dir }, tree);
   // A set visits what is added to it on the way.
   const reached = new Set(namedIn(commands, dir));
@@ -99,11 +99,9 @@ export async function editsToMetric({ repo, changed, ...commits }: Candidate, me
 /** A command with the package scripts and Makefile recipes that it starts, and Python's modules as their paths. */
 async function spelledOut(step: Step, tree: Tree): Promise<string> {
   const commands = [...(await commandsRunBy(step, tree))].join("\n");
-  const makefile = /\bmake\b/.test(commands) ? await tree.read(posix.join(step.dir, "Makefile")) : undefined;
   const words = wordsOf(commands);
-  const recipes = [...(makefile ?? "").matchAll(/^([\w-]+):.*((?:\r?\n\t.*)*)/gm)].flatMap(([, target = "", recipe]) =>
-    words.includes(target) ? [recipe] : [],
-  );
+  const targets = await makeTargets({ ...step, command: commands }, tree);
+  const recipes = targets.filter(({ name }) => words.includes(name)).map(({ recipe }) => recipe);
   return [commands, ...recipes].join("\n").replace(/ -m +([\w.]+)/g, (_, name) => ` ${name.replaceAll(".", "/")}.py`);
 }
 

@@ -89,6 +89,7 @@ const PYPROJECT = '[project]\ndependencies = []\n\n[tool.pytest.ini_options]\nad
 // Each command passes only if it sees the word that the change brings.
 test.each([
   ["the test script", scripts({ test: "a" }), scripts({ test: "lax" })],
+  ["it beside a comment", scripts({ "//": ["Hi"], test: "a" }), scripts({ "//": ["Hi"], test: "lax" })],
   ["a script that runs before it", scripts({ test: "a" }), scripts({ test: "a", pretest: "lax" })],
   ["Jest's key", scripts({}), scripts({}, { jest: { testMatch: ["lax"] } })],
   ["a new config file", {}, { "vitest.config.ts": "lax" }],
@@ -98,13 +99,14 @@ test.each([
   ["a pytest hook", {}, { "conftest.py": "def pytest_sessionfinish(): lax" }],
   ["Maven's switch", { "pom.xml": "" }, { "pom.xml": "<skipTests>lax</skipTests>" }],
   ["a script that the check starts", { "ci.sh": "" }, { "ci.sh": ": lax" }],
+  ["one on its second line", { "next.sh": "" }, { "next.sh": ": lax" }],
   [
     "one that a script starts",
     { ...scripts({ test: "node tools/go.js" }), "tools/go.js": "" },
     { "tools/go.js": "lax" },
   ],
 ])("a change cannot pass by rewriting %s", async (_name, files, change) => {
-  const record = await checkChange(change, { files, checks: ": test; sh ci.sh; git grep -q lax" });
+  const record = await checkChange(change, { files, checks: ": test; sh ci.sh\nsh next.sh; git grep -q lax" });
   expect(record.settings).toMatchObject({ paths: Object.keys(change), failures: [{ exitCode: 1 }] });
   expect(shown(record)).toMatch(/^✗ Tests failed here with the base's/);
 });
