@@ -7,12 +7,12 @@ import { schemaMatcher } from "../../core/paths.ts";
 import type { Outcome } from "../../core/record.ts";
 import type { ShipConfig } from "../../core/ship-config.ts";
 import { shortId } from "../../core/text.ts";
-import { withTempDir } from "../../repo/cleanup.ts";
 import { changedPaths } from "../../repo/commits.ts";
 import { git } from "../../repo/git.ts";
+import { withLargeTempDir } from "../../repo/large-folders.ts";
 import { isAncestor } from "../../repo/merge.ts";
 import type { Context } from "../context.ts";
-import { findLosses } from "./losses.ts";
+import { lossesByCommand, lossesByMigration } from "./losses.ts";
 import { readSecrets } from "./secrets.ts";
 import { type Release, Steps } from "./steps.ts";
 
@@ -31,7 +31,11 @@ export async function ship(
 
   const secrets = readSecrets(settings.secrets);
   const isMigrated = !!migrated && !(await changedPaths(repo, migrated, head)).some(schemaMatcher(settings.migrations));
-  const destructive = isMigrated ? [] : await findLosses(repo, base, head, config);
+  const toRun = isMigrated ? { ...settings, migrate: [] } : settings;
+  const destructive = [
+    ...(isMigrated ? [] : await lossesByMigration(repo, base, head, config)),
+    ...(await lossesByCommand(repo, base, head, toRun)),
+  ];
   const id = lossesId(head, destructive);
   if (destructive.length > 0 && !approvals.some((argument) => namesId({ argument }, id)))
     return { ...common, outcome: "needs approval", destructive };
@@ -41,7 +45,7 @@ export async function ship(
     if (outcome === "interrupted") return { ...known, status: "partial", error: "It was cut off." };
     return outcome === "not started" ? { ...known, status: "failed", error: "The set-up failed." } : known;
   };
-  return withTempDir(async (folder) => {
+  return withLargeTempDir(async (folder) => {
     const checkOut = async (commit: string, name: string): Promise<Release> => {
       const dir = path.join(folder, name);
       await git(repo, ["worktree", "add", "--quiet", "--detach", dir, commit]);
@@ -50,8 +54,7 @@ export async function ship(
     const release = await checkOut(head, "release");
     const previous = canGoBack ? await checkOut(base, "previous") : undefined;
     const steps = new Steps(settings, secrets, (taken) => checkpoint(ending("interrupted", taken)), log);
-    const migrate = isMigrated ? [] : settings.migrate;
-    return ending(await deploy(steps, { ...settings, migrate }, release, previous), steps.taken);
+    return ending(await deploy(steps, toRun, release, previous), steps.taken);
   });
 }
 

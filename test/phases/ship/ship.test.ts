@@ -2,14 +2,15 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { FREE } from "../../../src/core/cost.ts";
+import { lossesId } from "../../../src/core/deploy.ts";
 import { parseConfig } from "../../../src/core/parse-config.ts";
 import { createContext } from "../../../src/phases/context.ts";
 import { runPhase } from "../../../src/phases/run.ts";
 import { createRepo } from "../../support/repo.ts";
 
 /** Deploys the second of two commits. */
-async function deploy(ship, { files = { "app.txt": "new" }, inputs = () => ({}), more } = {}) {
-  const repo = createRepo({ "app.txt": "old" });
+async function deploy(ship, { before, files = { "app.txt": "new" }, inputs = () => ({}), more } = {}) {
+  const repo = createRepo({ "app.txt": "old", ...before });
   const base = repo.git("rev-parse", "HEAD");
   repo.write(files);
   repo.commit();
@@ -72,6 +73,53 @@ test.each([
   const inputs = ({ base }) => ({ migrated: base });
   const { outcome } = await deploy(ship, { inputs, files: { [name]: "DROP TABLE notes;\n" } });
   expect(outcome).toBe("needs approval");
+});
+
+const PUSH = "prisma db push --accept-data-loss";
+const RESET = "prisma migrate reset --force";
+const SCHEMA = { "prisma/schema.prisma": "model Note {}\n" };
+const TABLES = { "src/tables.ts": 'import { pgTable } from "drizzle-orm/pg-core";\n' };
+const scripts = (entries, dir = ".") => ({ [`${dir}/package.json`]: JSON.stringify({ scripts: entries }) });
+/** The commands end before they reach a tool, which is not installed. */
+const unreached = (command) => `exit 0\n${command}`;
+
+test.each([
+  ["migrate", `npx ${PUSH}`, {}, SCHEMA, "edits to prisma/schema.prisma"],
+  ["migrate", `npx ${PUSH}`, SCHEMA, { "prisma/schema.prisma": null }, "edits to prisma/schema.prisma"],
+  ["migrate", "npx prisma@6 db push \\\n  --force-reset", {}, undefined, "--force-reset"],
+  ["migrate", "npm run push -- --accept-data-loss", scripts({ push: "prisma db push" }), SCHEMA, PUSH],
+  ["migrate", "drizzle-kit push --force", {}, TABLES, "edits to src/tables.ts"],
+  ["migrate", "bin/rails db:schema:load db:seed", {}, undefined, "rails db:schema:load"],
+  ["setup", "npm ci", scripts({ postinstall: PUSH }), SCHEMA, PUSH],
+  ["deploy", "make live", { Makefile: "live: db\n\ttrue\ndb:\n\t@./db.sh\n", "db.sh": RESET }, undefined, "reset"],
+  ["rollback", "python manage.py flush --noinput", {}, undefined, "flush"],
+  ["e2e", "npm test", scripts({ pretest: RESET, test: "true" }), undefined, "reset"],
+])("%s with %j waits for approval", async (stage, command, before, files, loss) => {
+  expect(await deploy({ [stage]: unreached(command) }, { before, files })).toMatchObject({
+    outcome: "needs approval",
+    steps: [],
+    destructive: [expect.stringContaining(loss)],
+  });
+});
+
+test.each([
+  [`npx ${PUSH}`, SCHEMA, undefined],
+  ["npx prisma db push", {}, SCHEMA],
+  [`# ${RESET}\nnpx prisma migrate deploy; ../elsewhere.sh; ./`, {}, SCHEMA],
+  ["npx playwright test", scripts({ pretest: RESET }), undefined],
+  ["make live", { Makefile: `live:\n\ttrue\nreset:\n\t${RESET}\n` }, undefined],
+  ["rails db:migrate; rails db:schema:load_cache", {}, undefined],
+])("%j loses nothing", async (command, before, files) => {
+  expect(await deploy({ migrate: unreached(command) }, { before, files })).toMatchObject({ outcome: "healthy" });
+});
+
+test("a command that wipes the database runs once it is approved, and is not asked about where it is skipped", async () => {
+  const [ship, before] = [{ migrate: "cd db && npm run wipe || true" }, scripts({ wipe: `: ${RESET}` }, "db")];
+  const { destructive } = await deploy(ship, { before });
+  const approved = ({ head }) => ({ approvals: [lossesId(head, destructive)] });
+  expect(destructive).toHaveLength(1);
+  expect(stages(await deploy(ship, { before, inputs: approved }))).toContain("migrate passed");
+  expect((await deploy(ship, { before, inputs: ({ base }) => ({ migrated: base }) })).outcome).toBe("healthy");
 });
 
 test("migrate is skipped only where no migration is new since it ran", async () => {
