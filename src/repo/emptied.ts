@@ -34,10 +34,12 @@ export function routinesIn(path: string, text: string): Promise<Routine[] | unde
 }
 
 export function withEmptied(text: string, routines: Routine[]): string {
-  return routines.reduceRight(
-    (rest, { emptying: { start, end, text } }) => rest.slice(0, start) + text + rest.slice(end),
-    text,
-  );
+  let [emptied, position] = ["", 0];
+  for (const { emptying } of routines) {
+    emptied += text.slice(position, emptying.start) + emptying.text;
+    position = emptying.end;
+  }
+  return emptied + text.slice(position);
 }
 
 /** Where a compiler looks on, the old body stays behind the return, so that its imports are still used. */

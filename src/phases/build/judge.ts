@@ -8,6 +8,7 @@ import type { Workspace } from "../../repo/workspace.ts";
 import { editsToMetric } from "../check/metric-files.ts";
 import { proveTests } from "../check/prove.ts";
 import { type CheckRun, runChecks } from "../check/run-checks.ts";
+import { isBlockingTest } from "../check/run-trial.ts";
 import { faultsInNamedTests, type NamedTest } from "./account.ts";
 import type { Site } from "./site.ts";
 
@@ -39,11 +40,14 @@ export async function doubtsAboutTests({ repo, log }: Site, workspace: Workspace
   const { base, head, runs } = claim;
   if ((await changedPaths(repo, base, head)).every((path) => isProse(path))) return [];
   const doubts = await faultsInNamedTests(claim.tests, claim.criteria, commitFiles(repo, head));
-  if (!workspace.project.checks.some(({ kind, blocking }) => blocking && kind === "test")) return doubts;
+  if (!workspace.project.checks.some(isBlockingTest)) return doubts;
   try {
     const { state, reason, tests } = await proveTests(workspace, { repo, base, head, runs, log, quick: true });
     const isBuildersDoing = state === "unproved" && !tests.some(({ standing }) => standing === "unknown");
-    return isBuildersDoing ? [...doubts, reason] : doubts;
+    if (isBuildersDoing) doubts.push(reason);
+    // The builder goes back to work, and must not find one of the proof's versions there.
+    if (doubts.length > 0) await workspace.checkout(head);
+    return doubts;
   } catch (error) {
     // The worktree may now be anywhere, so the builder must not go back to it.
     if (error instanceof UserError) return [];

@@ -36,7 +36,7 @@ export async function check({ base, head, metric: name }: CheckInputs, context: 
     const found = { ...common, commands, settings, claim };
     if (claim?.holds === false) return { ...found, proof: notTried("The claim must hold first.") };
     if (merged !== head) return { ...found, proof: notTried("The proof on the branch's own base stands.") };
-    const byGain = claim && (await proofByGain(subject, workspace.project.checks));
+    const byGain = claim && (await proofByGain({ ...subject, head: judged }, workspace));
     return { ...found, proof: byGain ?? (await proveTests(workspace, { repo, base, head: judged, runs, log })) };
   });
 }

@@ -8,13 +8,13 @@ import { readChange } from "../../repo/change.ts";
 import type { Repo } from "../../repo/git.ts";
 import { type Overlay, overlay } from "../../repo/overlay.ts";
 import { mask } from "../../repo/secrets.ts";
-import { readTestChanges } from "../../repo/test-changes.ts";
-import { commitFiles } from "../../repo/tree.ts";
+import { readTestChanges, sidesOf } from "../../repo/test-changes.ts";
 import type { Workspace } from "../../repo/workspace.ts";
-import { type CheckRun, runOnce } from "./run-checks.ts";
+import type { CheckRun } from "./run-checks.ts";
+import { asTrial, runTrial, testRuns } from "./run-trial.ts";
 import { planTrials } from "./trials.ts";
 
-interface Claim {
+interface Passing {
   repo: Repo;
   base: string;
   head: string;
@@ -27,11 +27,14 @@ interface Claim {
 
 /**
  * Finds out whether the change's tests fail without its code, in one to three more runs of the test commands.
- * It drops the worktree's uncommitted edits, and leaves it at `head`.
+ * It drops the worktree's uncommitted edits, and may leave it at one of the versions that it tried.
  */
-export async function proveTests(workspace: Workspace, { repo, base, head, runs, log, quick }: Claim): Promise<Proof> {
+export async function proveTests(
+  workspace: Workspace,
+  { repo, base, head, runs, log, quick }: Passing,
+): Promise<Proof> {
   if (failedCommands(runs).length > 0) return notTried("The checks must pass first.");
-  const trees = { base: commitFiles(repo, base), head: commitFiles(repo, head) };
+  const trees = sidesOf(repo, base, head);
   const changed = await readChange(repo, base, head);
   const trials = await planTrials(changed, base, trees);
   if (trials.oldCode.size === 0)
@@ -40,47 +43,34 @@ export async function proveTests(workspace: Workspace, { repo, base, head, runs,
   if (tests.length === 0)
     return unproved("Code changed and no test did. The old tests pass, which cannot show that it is a pure refactor.");
 
-  // Tests may run what a build made, so it is made again each time. Only the tests' own failure counts.
-  const checks = workspace.project.checks.filter(({ kind, blocking }) => blocking && /^(test|build)$/.test(kind));
-  const ofTests = (all: CheckRun[]) =>
-    all.filter((run) =>
-      checks.some(({ kind, command, dir }) => kind === "test" && command === run.command && dir === run.dir),
-    );
-  if (ofTests(runs).length === 0) return unproved("No blocking check is of the kind test.");
+  if (testRuns(workspace, runs).length === 0) return unproved("No blocking check is of the kind test.");
   const flaky = tests.filter((test) => runs.some((run) => run.flaky && namesTest(run.failedTests ?? [], test)));
   if (flaky.length > 0) return unproved(`${await titles(flaky)} passed only on a retry, so a failure shows nothing.`);
 
   const tryOn = async (what: string, files: Overlay): Promise<Trial> => {
     log(`proof: ${what}`);
-    await workspace.checkout(await overlay(repo, head, files));
-    const ran: CheckRun[] = [];
-    for (const check of checks) ran.push(await runOnce(workspace, check));
-    return asTrial(ofTests(ran));
+    return runTrial(workspace, await overlay(repo, head, files));
   };
-  const onHead = asTrial(ofTests(runs));
-  try {
-    const observedOnBase = await tryOn("the change's tests on the base's code", trials.oldCode);
-    const oldCode = withNewModules(
-      observedOnBase,
-      tests.filter((test) => namesTest(onHead.passed, test)),
-    );
-    const needsControl = oldCode.red && !failsInNewTest(oldCode, tests);
-    const untouched = needsControl ? await tryOn("the base's own tests", trials.untouched) : undefined;
-    const addsNames = !trials.onlyEditsBodies;
-    const needsEmptying = !quick && oldCode.red && addsNames && trials.emptied.size > 0;
-    const emptied = needsEmptying ? await tryOn("the changed functions, emptied", trials.emptied) : undefined;
-    const seen = { head: onHead, oldCode, untouched, emptied, addsNames };
-    const judged = await Promise.all(
-      tests.map(async (test) => ({
-        path: test.path,
-        name: clip(await mask(test.name), 200),
-        standing: standingOf(test, tests, seen),
-      })),
-    );
-    return conclude(judged);
-  } finally {
-    await workspace.checkout(head);
-  }
+  const onHead = asTrial(testRuns(workspace, runs));
+  const observedOnBase = await tryOn("the change's tests on the base's code", trials.oldCode);
+  const oldCode = withNewModules(
+    observedOnBase,
+    tests.filter((test) => namesTest(onHead.passed, test)),
+  );
+  const needsControl = oldCode.red && !failsInNewTest(oldCode, tests);
+  const untouched = needsControl ? await tryOn("the base's own tests", trials.untouched) : undefined;
+  const addsNames = !trials.onlyEditsBodies;
+  const needsEmptying = !quick && oldCode.red && addsNames && trials.emptied.size > 0;
+  const emptied = needsEmptying ? await tryOn("the changed functions, emptied", trials.emptied) : undefined;
+  const seen = { head: onHead, oldCode, untouched, emptied, addsNames };
+  const judged = await Promise.all(
+    tests.map(async (test) => ({
+      path: test.path,
+      name: clip(await mask(test.name), 200),
+      standing: standingOf(test, tests, seen),
+    })),
+  );
+  return conclude(judged);
 }
 
 /**
@@ -97,18 +87,6 @@ function changedTests(changes: TestChange[]): ChangedTest[] {
       inNewFile: file.status === "added",
     })),
   );
-}
-
-function asTrial(runs: CheckRun[]): Trial {
-  return {
-    red: runs.some(
-      ({ exitCode, results }) => exitCode !== 0 || (results.passed.length > 0 && results.failed.length > 0),
-    ),
-    failed: runs.flatMap(({ results }) => results.failed),
-    // One runner's list says nothing of a test that another runs.
-    passed: runs.every(({ results }) => results.passed.length > 0) ? runs.flatMap(({ results }) => results.passed) : [],
-    ended: runs.some(({ results }) => results.ended),
-  };
 }
 
 /** Tests inside a new source file cannot be taken to the base, where their module does not exist. */

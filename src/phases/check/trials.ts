@@ -1,3 +1,4 @@
+import { countBefore } from "../../core/collections.ts";
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import { belongsToTests, isSource } from "../../core/paths.ts";
 import { isComment } from "../../core/traits.ts";
@@ -26,6 +27,7 @@ export async function planTrials(changed: ChangedFile[], base: string, trees: Si
   for (const path of paths.filter((path) => isSource(path) || belongsToTests(path)))
     trials.untouched.set(path, { from: base });
 
+  const byPath = new Map(changed.map((file) => [file.path, file]));
   for (const path of sources) {
     const [oldText, text = ""] = [before.get(path), after.get(path)];
     const [old, current] = [await splitInlineTests(path, oldText ?? ""), await splitInlineTests(path, text)];
@@ -35,13 +37,17 @@ export async function planTrials(changed: ChangedFile[], base: string, trees: Si
       oldText !== undefined && current.tests ? { text: `${old.code}\n${current.tests}` } : { from: base },
     );
 
-    const file = changed.find((each) => each.path === path);
+    const file = byPath.get(path);
     if (!file) continue;
+    const lines = text.split("\n");
     const routines = ((await routinesIn(path, text)) ?? []).filter(
-      ({ line }) => !isInlineTest(text.split("\n", line).at(-1), current),
+      ({ line }) => !isInlineTest(lines[line - 1], current),
     );
     const oldNames = new Set((await routinesIn(path, old.code))?.map(({ name }) => name));
-    const holding = (number: number) => routines.find(({ line, endLine }) => line <= number && number <= endLine);
+    const holding = (number: number) => {
+      const next = routines[countBefore(routines, ({ endLine }) => endLine < number)];
+      return next && next.line <= number ? next : undefined;
+    };
     const added = linesOf(file, "+").filter(
       ({ text }) => /\w/.test(text) && !isComment(text) && !isInlineTest(text, current),
     );

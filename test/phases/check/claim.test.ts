@@ -39,14 +39,17 @@ async function checkClaim(change, { moved, checks = "node --test", ...settings }
 }
 const quickly = { command: "sh measure.sh" };
 
-test("a confirmed gain under unchanged tests is the proof", async () => {
-  const record = await checkClaim(CHEAP, quickly);
+const BY_FUNCTION = { "src/cost.js": "const cost = () => 50;\nmodule.exports = cost();\n" };
+
+test.each([CHEAP, BY_FUNCTION])("a confirmed gain under unchanged tests is the proof (%#)", async (change) => {
+  const record = await checkClaim(change, quickly);
   expect(record).toMatchObject({ claim: { comparison: { before: 100, after: 50 } }, proof: { state: "measured" } });
   expect(passed(record)).toBe(true);
 });
 
 test.each([
   ["a test is edited", { ...CHEAP, "test/cost.test.js": "" }, {}],
+  ["no old test reaches the changed functions", { ...CHEAP, "src/unused.js": "exports.f = () => 1;\n" }, {}],
   ["no check is a test", CHEAP, { checks: [{ command: "true", kind: "lint" }] }],
 ])("it is no proof if %s", async (_, change, settings) => {
   const record = await checkClaim(change, { ...quickly, ...settings });
