@@ -1,11 +1,12 @@
-// Times the rules on large and hostile changes: `npm run bench:rules:speed`. Each run has a new process, so it pays for
-// loading the grammars and for cold code.
+// Times the built rules on large and hostile changes, or on the last commit of each repository given:
+// `npm run bench:rules:speed [-- REPOSITORY...]`.
+import { once } from "node:events";
 import path from "node:path";
-import { execa } from "execa";
-// The rules load this on demand. Compiling it from TypeScript is no cost of the built product.
-import "../src/repo/syntax.ts";
-import { runRules } from "../src/rules/rules.ts";
-import { CASES, readCases, withChanges } from "../test/rules/support.ts";
+import { Worker } from "node:worker_threads";
+import { builtFile } from "../src/repo/built.ts";
+import { CASES, readCases, readCommit, withRepository } from "../test/rules/support.ts";
+
+const RUNS = 5;
 
 const repeat = (times, line) => Array.from({ length: times }, (_, at) => line(at)).join("\n");
 
@@ -46,6 +47,7 @@ function library(step) {
 const EDITS = { "10,000 lines edited in 7 MB of source": () => ({ base: library(1), head: library(2) }) };
 
 const CHANGES = {
+  "one route": () => ({ "app.js": route(0) }),
   "10,000 lines, five languages": () => mixed(10_000),
   "100,000 lines, five languages": () => mixed(100_000),
   "1,000 lines of routes in one file": () => ({ "app.js": repeat(200, route) }),
@@ -59,21 +61,29 @@ const CHANGES = {
   "a chain of 20,000 calls": () => ({ "chain.rb": `params\n${repeat(20_000, () => "  .where(a)")}` }),
 };
 
-const [chosen] = process.argv.slice(2);
-if (chosen) {
-  const [times] = await withChanges([EDITS[chosen]?.() ?? { head: CHANGES[chosen]() }], async (input) => {
-    const [started, usage] = [performance.now(), process.cpuUsage()];
-    await runRules(input);
-    const { user, system } = process.cpuUsage(usage);
-    return [performance.now() - started, (user + system) / 1000].map(Math.round);
-  });
-  console.log(JSON.stringify(times));
-} else {
-  for (const name of Object.keys({ ...EDITS, ...CHANGES })) {
-    const times = [];
-    while (times.length < 3)
-      times.push(JSON.parse((await execa(process.execPath, [...process.execArgv, import.meta.filename, name])).stdout));
-    const [elapsed, cpu] = times.sort(([a], [b]) => a - b)[1];
-    console.log(`${name}: ${elapsed} ms, ${cpu} ms of CPU`);
-  }
+/** In a new thread, as in a review, so it pays for loading the code and the grammars, and all code is cold. */
+async function time(workerData) {
+  const worker = new Worker(builtFile("examiner.js"), { workerData, execArgv: [] });
+  const exited = once(worker, "exit");
+  await once(worker, "online");
+  const [started, usage] = [performance.now(), process.cpuUsage()];
+  const [result] = await once(worker, "message");
+  const { user, system } = process.cpuUsage(usage);
+  const times = [performance.now() - started, (user + system) / 1000].map(Math.round);
+  await exited;
+  if (!result.findings) throw new Error(result);
+  return times;
 }
+
+async function report(name, repo, head) {
+  const { files, skipped, config, lines } = await readCommit(repo, head);
+  const times = [];
+  while (times.length < RUNS) times.push(await time({ repo, base: `${head}~`, head, changed: files, skipped, config }));
+  const [elapsed, cpu] = times.sort(([a], [b]) => a - b)[RUNS >> 1];
+  console.log(`${name} (${lines} changed lines): ${elapsed} ms, ${cpu} ms of CPU`);
+}
+
+const repositories = process.argv.slice(2);
+for (const dir of repositories) await report(path.basename(dir), { dir }, "HEAD");
+for (const [name, make] of repositories.length > 0 ? [] : Object.entries({ ...EDITS, ...CHANGES }))
+  await withRepository([name in EDITS ? make() : { head: make() }], (repo) => report(name, repo, "0"));

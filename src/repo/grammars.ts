@@ -3,7 +3,7 @@ import { extname } from "node:path";
 /** Larger files are generated or minified, and would cost more to parse than they could tell. */
 export const MAX_SOURCE_CHARACTERS = 1_000_000;
 
-const EXTENSIONS = {
+export const EXTENSIONS = {
   javascript: [".js", ".jsx", ".mjs", ".cjs"],
   typescript: [".ts", ".mts", ".cts"],
   tsx: [".tsx"],
@@ -17,6 +17,8 @@ const EXTENSIONS = {
 export type Grammar = keyof typeof EXTENSIONS;
 export const grammars = Object.keys(EXTENSIONS) as Grammar[];
 
+const BY_EXTENSION = new Map(grammars.flatMap((grammar) => EXTENSIONS[grammar].map((each) => [each, grammar])));
+
 export function grammarOf(path: string): Grammar | undefined {
-  return grammars.find((grammar) => EXTENSIONS[grammar].includes(extname(path)));
+  return BY_EXTENSION.get(extname(path));
 }

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
@@ -7,11 +7,16 @@ import { Language, type Node, Parser, type Range } from "web-tree-sitter";
 import { remembered } from "../core/collections.ts";
 import { builtFile } from "./built.ts";
 import { type Grammar, grammarOf, MAX_SOURCE_CHARACTERS } from "./grammars.ts";
+import { runtimeExports } from "./walker.ts";
 
 const MAX_PARSE_MS = 2000;
 const MAX_NESTING = 1000;
+/** The parser copies this much text at each jump. Its own choice is five times more. */
+const CHUNK = 1000;
 
-const readWasm = (name: string) => readFile(builtFile(`wasm/${name}.wasm.gz`)).then(promisify(gunzip));
+/** In one chunk, since each waits for a turn on this thread. */
+const unpack = (packed: Buffer) => promisify(gunzip)(packed, { chunkSize: packed.readUInt32LE(packed.length - 4) + 1 });
+const readWasm = (name: string) => unpack(readFileSync(builtFile(`wasm/${name}.wasm.gz`)));
 
 let runtime: Promise<void> | undefined;
 const parsers = new Map<Grammar, Promise<Parser>>();
@@ -19,24 +24,7 @@ const parsers = new Map<Grammar, Promise<Parser>>();
 /** Parsing holds the thread, so files take turns, and requests in flight are served between them. */
 const inTurn = pLimit(1);
 
-/** The part of Emscripten's module through which the binding passes each node and cursor. */
-interface Heap {
-  HEAP_DATA_VIEW: DataView;
-  setValue(address: number, value: number, type: string): void;
-  getValue(address: number, type: string): number;
-}
-
-/** The binding's own accessors parse the type's name at each call, which was a third of the cost of walking a tree. */
-async function startRuntime(wasmBinary: Uint8Array): Promise<void> {
-  const options = { wasmBinary };
-  await Parser.init(options);
-  const heap = options as unknown as Heap;
-  const { setValue, getValue } = heap;
-  heap.setValue = (address, value, type) =>
-    type === "i32" ? heap.HEAP_DATA_VIEW.setInt32(address, value, true) : setValue(address, value, type);
-  heap.getValue = (address, type) =>
-    type === "i32" ? heap.HEAP_DATA_VIEW.getInt32(address, true) : getValue(address, type);
-}
+const startRuntime = (wasmBinary: Uint8Array) => Parser.init(Object.assign(runtimeExports, { wasmBinary }));
 
 async function loadParser(grammar: Grammar): Promise<Parser> {
   runtime ??= readWasm("web-tree-sitter").then(startRuntime);
@@ -72,7 +60,10 @@ export async function withSyntax<T>(
   return inTurn(async () => {
     await setImmediate();
     const deadline = performance.now() + MAX_PARSE_MS;
-    const tree = parser.parse(text, null, { includedRanges, progressCallback: () => performance.now() > deadline });
+    const tree = parser.parse((at) => text.slice(at, at + CHUNK), null, {
+      includedRanges,
+      progressCallback: () => performance.now() > deadline,
+    });
     if (!tree) return void parser.reset();
     try {
       return use(tree.rootNode, grammar);

@@ -1,19 +1,16 @@
 import { setImmediate } from "node:timers/promises";
-import { addTo, countBefore } from "../core/collections.ts";
+import { countBefore, remembered } from "../core/collections.ts";
 import { type ChangedFile, type DiffLine, linesOf } from "../core/diff.ts";
 import { isTest } from "../core/paths.ts";
 import type { RulesConfig } from "../core/rules-config.ts";
 import type { Hit as Match, Tree } from "../repo/tree.ts";
-import { type CodeFile, type Language, remembered, type Span } from "./code/code.ts";
-import { languageOf, parseCode, pastLimit } from "./code/parse.ts";
+import { type CodeFile, type Language, memoized } from "./code/code.ts";
+import { globOf, languageOf, parseCode, pastLimit } from "./code/parse.ts";
 import { type Outline, outlineOf } from "./outline/pieces.ts";
-
-type Side = "base" | "head";
+import { type Side, undone } from "./sides.ts";
 
 /** Trees take far more memory than their text, so only this much of it stays parsed. */
 const MAX_PARSED_CHARACTERS = 5_000_000;
-/** A shorter file is parsed in less time than it takes to rule that out. */
-const MIN_OUTLINED_CHARACTERS = 2000;
 const MAX_NEIGHBOURS = 25;
 
 const ASIDE =
@@ -31,16 +28,14 @@ export function editsCode({ path, hunks }: ChangedFile): boolean {
 
 /** A change as the rules see it. It reads and parses each file once. */
 export class Change {
-  readonly #texts = {
-    base: new Map<string, Promise<string | undefined>>(),
-    head: new Map<string, Promise<string | undefined>>(),
-  };
+  readonly #texts = new Map<string, Promise<string | undefined>>();
   readonly #parsed = new Map<string, Promise<CodeFile | undefined>>();
-  readonly #outlines = new Map<string, Outline | undefined>();
+  readonly #outlines = new Map<string, Promise<Outline | undefined>>();
   readonly #searches = new Map<string, Promise<Match[]>>();
   readonly #removedFrom = new Map<string, ChangedFile>();
   readonly #byPath: Map<string, ChangedFile>;
   readonly #givenUp = new Set<string>();
+  #batch: { paths: string[]; texts: Promise<Map<string, string>> } | undefined;
   #paths: Promise<Set<string>> | undefined;
   #parsedCharacters = 0;
 
@@ -49,7 +44,7 @@ export class Change {
     readonly files: ChangedFile[],
     /** With those that are skipped, such as lockfiles. */
     readonly allFiles: ChangedFile[],
-    readonly trees: Record<Side, Tree>,
+    readonly head: Tree,
     readonly config: RulesConfig,
     readonly exhaustive = false,
   ) {
@@ -73,39 +68,37 @@ export class Change {
     return linesOf(file, "+").filter(({ text }) => !this.removedFrom(text));
   }
 
-  /** Reads many files in one go, ahead of their use. Starting git costs more than reading. */
-  async load(side: Side, paths: string[]): Promise<void> {
-    const missing = paths.filter((path) => !this.#texts[side].has(path));
-    if (missing.length === 0) return;
-    const reading = this.trees[side].readMany(missing);
-    for (const path of missing)
-      this.#texts[side].set(
-        path,
-        reading.then((texts) => texts.get(path)),
-      );
-    await reading;
+  /** Files that are asked for together are read together, since starting git costs more than reading. */
+  text(path: string): Promise<string | undefined> {
+    return remembered(this.#texts, path, async () => {
+      this.#batch ??= { paths: [], texts: setImmediate().then(() => this.#readBatch()) };
+      this.#batch.paths.push(path);
+      return (await this.#batch.texts).get(path);
+    });
   }
 
-  async text(side: Side, path: string): Promise<string | undefined> {
-    await this.load(side, [path]);
-    return this.#texts[side].get(path);
+  #readBatch(): Promise<Map<string, string>> {
+    const paths = this.#batch?.paths ?? [];
+    this.#batch = undefined;
+    return this.head.readMany(paths);
   }
 
   /** The files of the head. */
   paths(): Promise<Set<string>> {
-    this.#paths ??= this.trees.head.list().then((paths) => new Set(paths));
+    this.#paths ??= this.head.list().then((paths) => new Set(paths));
     return this.#paths;
   }
 
   /** What a changed file was in the base, under whatever name. */
   async oldText(path: string): Promise<string | undefined> {
     const file = this.file(path);
-    return file && file.status !== "added" ? this.text("base", file.oldPath) : undefined;
+    if (!file || file.status === "added" || file.opaque) return undefined;
+    const text = file.status === "deleted" ? "" : await this.text(path);
+    return text === undefined ? undefined : undone(file, text);
   }
 
-  async oldCode(path: string): Promise<CodeFile | undefined> {
-    const file = this.file(path);
-    return file && file.status !== "added" ? this.#parse("base", file.oldPath) : undefined;
+  oldCode(path: string): Promise<CodeFile | undefined> {
+    return this.#parse("base", path);
   }
 
   async code(path: string): Promise<CodeFile | undefined> {
@@ -117,42 +110,33 @@ export class Change {
   /** Why an edited source file could not be parsed, if it could not. Ask when the rules are done. */
   async whyUnparsed(file: ChangedFile): Promise<string | undefined> {
     if (file.status === "deleted" || !editsCode(file)) return undefined;
-    const text = await this.text("head", file.path);
+    const text = await this.text(file.path);
     if (text === undefined) return "over 1 MB, or not text";
     return (
       pastLimit(text) ?? (text && this.#givenUp.has(file.path) ? "too deeply nested, or too slow to parse" : undefined)
     );
   }
 
-  /** Undefined if the file is better parsed, or must be. */
-  async outline(side: Side, path: string): Promise<Outline | undefined> {
-    const language = this.exhaustive ? undefined : languageOf(path);
-    const text = language && (await this.text(side, path));
-    if (!language || text === undefined || text.length < MIN_OUTLINED_CHARACTERS) return undefined;
-    const key = `${side}:${path}`;
-    if (!this.#outlines.has(key)) {
-      await setImmediate();
-      this.#outlines.set(
-        key,
-        this.#outlines.get(key) ?? (pastLimit(text) ? undefined : outlineOf(path, language, text)),
-      );
-    }
-    return this.#outlines.get(key);
+  /** Undefined if the file must be parsed whole. */
+  outline(side: Side, path: string): Promise<Outline | undefined> {
+    return remembered(this.#outlines, `${side}:${path}`, async () => {
+      const name = this.#pathOn(side, path);
+      const language = this.exhaustive ? undefined : languageOf(name);
+      const text = language && (await this.#textOn(side, path));
+      return language && text !== undefined && !pastLimit(text) ? outlineOf(name, language, text) : undefined;
+    });
   }
 
-  /** A tree that holds at least these spans. Most of a file is as good as all, which may be needed next. */
-  async part(side: Side, path: string, spans: Span[]): Promise<CodeFile | undefined> {
-    const text = (await this.text(side, path)) ?? "";
-    const size = spans.reduce((sum, [start, end]) => sum + end - start, 0);
-    const isWhole = size > text.length * 0.7 || this.#parsed.has(`${side}:${path}`);
-    return (
-      (isWhole ? undefined : await parseCode(path, text, spans)) ??
-      (side === "head" ? this.code(path) : this.#parse(side, path))
-    );
+  #pathOn(side: Side, path: string): string {
+    return (side === "base" && this.file(path)?.oldPath) || path;
+  }
+
+  #textOn(side: Side, path: string): Promise<string | undefined> {
+    return side === "base" ? this.oldText(path) : this.text(path);
   }
 
   async #parse(side: Side, path: string): Promise<CodeFile | undefined> {
-    const text = languageOf(path) && (await this.text(side, path));
+    const text = languageOf(this.#pathOn(side, path)) && (await this.#textOn(side, path));
     if (!text) return undefined;
     const key = `${side}:${path}`;
     if (!this.#parsed.has(key)) {
@@ -161,23 +145,22 @@ export class Change {
         this.#parsed.clear();
         this.#parsedCharacters = text.length;
       }
-      this.#parsed.set(key, parseCode(path, text));
+      this.#parsed.set(key, parseCode(this.#pathOn(side, path), text));
     }
     return this.#parsed.get(key);
   }
 
-  /** The lines of the head that match. */
-  search(pattern: string): Promise<Match[]> {
-    const search = this.#searches.get(pattern) ?? this.trees.head.search(pattern);
-    this.#searches.set(pattern, search);
-    return search;
+  /** The lines of the head that match, in one language's files or in all. */
+  search(pattern: string, language?: Language): Promise<Match[]> {
+    const within = language && globOf(language);
+    return remembered(this.#searches, `${within}:${pattern}`, () => this.head.search(pattern, within));
   }
 
   /** The product's files in the same language that match, nearest first. They show the repository's conventions. */
   async neighbours(path: string, pattern: string): Promise<CodeFile[]> {
     const folders = path.split("/");
     const shared = (other: string) => other.split("/").findIndex((folder, depth) => folder !== folders[depth]);
-    const sorted = productPaths(await this.search(pattern)).get(languageOf(path)) ?? [];
+    const sorted = productPaths(await this.search(pattern, languageOf(path)));
     // In sorted order, the paths that share most folders with this one lie next to it.
     const at = countBefore(sorted, (other) => other < path);
     const paths = sorted
@@ -185,14 +168,10 @@ export class Change {
       .filter((other) => other !== path)
       .sort((a, b) => shared(b) - shared(a))
       .slice(0, MAX_NEIGHBOURS);
-    await this.load("head", paths);
     return (await Promise.all(paths.map((other) => this.code(other)))).filter((file) => file !== undefined);
   }
 }
 
-const productPaths = remembered((matches: Match[]) => {
-  const byLanguage = new Map<Language | undefined, string[]>();
-  for (const path of [...new Set(matches.map((match) => match.path))].filter(isProductCode).sort())
-    addTo(byLanguage, languageOf(path), path);
-  return byLanguage;
-});
+const productPaths = memoized((matches: Match[]) =>
+  [...new Set(matches.map(({ path }) => path))].filter(isProductCode).sort(),
+);

@@ -3,22 +3,12 @@ import { linesOf } from "../core/diff.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { matcher } from "../core/paths.ts";
 import type { RulesConfig } from "../core/rules-config.ts";
-import { type Grammar, grammarOf } from "../repo/grammars.ts";
+import { EXTENSIONS, type Grammar, grammarOf } from "../repo/grammars.ts";
 import type { Report, Rule } from "./rule.ts";
 
 type Custom = RulesConfig["custom"][number];
 
 const MAX_QUERY_MS = 2000;
-const EXTENSIONS: Record<Custom["language"], string> = {
-  javascript: "js",
-  typescript: "ts",
-  tsx: "tsx",
-  python: "py",
-  go: "go",
-  java: "java",
-  ruby: "rb",
-  rust: "rs",
-};
 
 const reads = ({ language }: Custom, grammar: Grammar | undefined) =>
   grammar === language || (grammar === "tsx" && language === "typescript");
@@ -61,12 +51,14 @@ export function customRule(custom: Custom): Rule {
       };
 
       // A mistake shows at once, and not on the first change in that language.
-      await withSyntax(`empty.${EXTENSIONS[language]}`, "", compile);
+      await withSyntax(`empty${EXTENSIONS[language][0]}`, "", compile);
       const isCovered = paths.length > 0 ? matcher(paths) : () => true;
       const reports: Report[] = [];
-      for (const file of change.files.filter(({ path }) => reads(custom, grammarOf(path)) && isCovered(path))) {
+      const files = change.files.filter(({ path }) => reads(custom, grammarOf(path)) && isCovered(path));
+      const texts = await Promise.all(files.map((file) => linesOf(file, "+").length > 0 && change.text(file.path)));
+      for (const [at, file] of files.entries()) {
         const added = new Set(change.newLines(file).map(({ line }) => line));
-        const text = linesOf(file, "+").length > 0 ? await change.text("head", file.path) : undefined;
+        const text = texts[at];
         const found = text ? await withSyntax(file.path, text, matchesIn) : [];
         reports.push(
           ...(found ?? [])

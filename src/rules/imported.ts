@@ -5,9 +5,9 @@ import { isLockfile, isManifest } from "../core/paths.ts";
 import { clip } from "../core/text.ts";
 import type { ToolResult } from "../core/tool-result.ts";
 import { findRule } from "./catalog.ts";
-import { remembered } from "./code/code.ts";
+import { memoized } from "./code/code.ts";
 
-const addedLines = remembered((file: ChangedFile) => linesOf(file, "+"));
+const addedLines = memoized((file: ChangedFile) => linesOf(file, "+"));
 
 /** The first added line that the result covers. An audit points at line 1 of a lockfile, and means all of it. */
 function anchorOf({ path, line, endLine }: ToolResult, file: ChangedFile) {

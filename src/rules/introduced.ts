@@ -2,7 +2,7 @@ import { addTo } from "../core/collections.ts";
 import { type ChangedFile, linesOf } from "../core/diff.ts";
 import type { Change } from "./change.ts";
 import { functionName } from "./code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "./code/code.ts";
+import { type Code, type CodeFile, memoized } from "./code/code.ts";
 import { anyHolds } from "./outline/screen.ts";
 import type { Hit, Report, Rule } from "./rule.ts";
 
@@ -16,7 +16,7 @@ const placeOf = ({ at }: Hit) =>
         : "",
     )
     .join("")}`;
-const addedLines = remembered((file: ChangedFile) => new Map(linesOf(file, "+").map(({ line, text }) => [line, text])));
+const addedLines = memoized((file: ChangedFile) => new Map(linesOf(file, "+").map(({ line, text }) => [line, text])));
 
 /**
  * Those of a file's faults that the base did not have. Comparing faults, and not lines, finds the one that removing a
@@ -24,7 +24,7 @@ const addedLines = remembered((file: ChangedFile) => new Map(linesOf(file, "+").
  */
 export async function introduced(hits: Hit[], rule: Rule, file: ChangedFile, change: Change): Promise<Report[]> {
   // Such a rule's own test is cheaper than parsing the base.
-  if (rule.cues && !(await anyHolds(hits, change))) return [];
+  if (rule.isLocal && !(await anyHolds(hits, change))) return [];
   const find = (parsed: CodeFile | undefined) => (parsed && rule.inCode?.(parsed, change.config)) ?? [];
 
   const inBase = async ({ path }: ChangedFile) => find(await change.oldCode(path));

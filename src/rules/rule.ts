@@ -3,6 +3,7 @@ import type { RulesConfig } from "../core/rules-config.ts";
 import { clip, oneLine } from "../core/text.ts";
 import type { Change } from "./change.ts";
 import type { Code, CodeFile } from "./code/code.ts";
+import type { Cue } from "./code/cues.ts";
 import type { Outline } from "./outline/pieces.ts";
 
 export interface Rule {
@@ -19,23 +20,12 @@ export interface Rule {
   everywhere?: boolean;
   /** Finds faults in one file. Those that the base had too are dropped. */
   inCode?(file: CodeFile, config: RulesConfig): Hit[];
-  /**
-   * For a fault that shows in one function and the values that it reads: there is none where no cue is met.
-   * A rule with neither this nor `concerns` has every edited file parsed whole.
-   */
-  cues?: Cue[] | ((change: Change) => Promise<Cue[]>);
-  /** For a fault that may turn on anything in the file: false if the file's words rule it out. */
-  concerns?(file: Outline): boolean;
+  /** `inCode` finds nothing in a file that meets none of these. With no `cues`, every edited file is parsed whole. */
+  cues?(file: Outline, change: Change): Cue[] | Promise<Cue[]>;
+  /** Whether a fault shows in one function and the values that it reads, so that edits elsewhere cannot cause one. */
+  isLocal?: boolean;
   /** Finds faults in the change as a whole. */
   inChange?(change: Change): Report[] | Promise<Report[]>;
-}
-
-/** Words that must all be there. A cue that is too wide costs time, and one that is too narrow loses findings. */
-export type Cue = RegExp[];
-
-/** Finds in code what patterns for a whole name would match. */
-export function asWords(...patterns: RegExp[]): RegExp {
-  return new RegExp(patterns.map(({ source }) => source.replace(/[$^]/g, "\\b")).join("|"), "i");
 }
 
 export interface Hit {

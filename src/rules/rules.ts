@@ -8,6 +8,7 @@ import type { ToolResult } from "../core/tool-result.ts";
 import type { Tree } from "../repo/tree.ts";
 import { catalog } from "./catalog.ts";
 import { Change, editsCode, isProductCode } from "./change.ts";
+import { parser } from "./code/parse.ts";
 import { customRule } from "./custom.ts";
 import { withImported } from "./imported.ts";
 import { introduced } from "./introduced.ts";
@@ -19,7 +20,6 @@ interface RulesInput {
   /** Every changed file, the skipped ones too. */
   files: ChangedFile[];
   skipped: Set<string>;
-  base: Tree;
   head: Tree;
   config: Config;
   /** Other tools' results. */
@@ -39,7 +39,6 @@ interface RulesResult {
 export async function runRules({
   files,
   skipped,
-  base,
   head,
   config,
   imported = [],
@@ -48,23 +47,16 @@ export async function runRules({
   const change = new Change(
     files.filter(({ path }) => !skipped.has(path)),
     files,
-    { base, head },
+    head,
     config.rules,
     exhaustive,
   );
   const readable = change.files.filter(({ opaque }) => !opaque);
   const edited = readable.filter(editsCode);
-  await Promise.all([
-    edited.length > 0 &&
-      import("../repo/syntax.ts").then(({ loadGrammars }) => loadGrammars(edited.map(({ path }) => path))),
-    change.load(
-      "head",
-      readable.map(({ path }) => path),
-    ),
-    change.load(
-      "base",
-      readable.flatMap(({ status, oldPath }) => (status === "added" ? [] : oldPath)),
-    ),
+  // Git reads, and the grammars compile, while the rules that need neither are at work.
+  const ready = Promise.all([
+    ...edited.map(({ path }) => change.text(path)),
+    edited.length > 0 && parser().then(({ loadGrammars }) => loadGrammars(edited.map(({ path }) => path))),
   ]);
 
   const levelOf = levels(config.rules);
@@ -97,15 +89,20 @@ export async function runRules({
       ? judge(id, rule, rule.inChange(change))
       : [],
   );
+  await ready;
   const inFiles: typeof acrossFiles = [];
   for (const file of edited) {
-    const wanted = await screen(
-      rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path)),
-      file,
-      change,
-    );
+    const applicable = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
+    const wanted =
+      applicable.length > 0
+        ? await screen(
+            applicable.map(([, rule]) => rule),
+            file,
+            change,
+          )
+        : [];
     const code = wanted.length > 0 ? await change.code(file.path) : undefined;
-    for (const [id, rule] of wanted) {
+    for (const [id, rule] of applicable.filter(([, rule]) => wanted.includes(rule))) {
       const hits = code && rule.inCode?.(code, config.rules);
       if (hits?.length) inFiles.push(judge(id, rule, introduced(hits, rule, file, change)));
     }

@@ -21,9 +21,8 @@ function read(text = ""): { rule: string; reason: string; standsAlone: boolean }
 /** Leaves out each finding that a comment with a reason excuses, on its line or alone on the line above. */
 export async function unsuppressed(findings: Finding[], change: Change): Promise<Finding[]> {
   const paths = [...new Set(findings.map(({ path }) => path))];
-  await change.load("head", paths);
   const texts = new Map(
-    await Promise.all(paths.map(async (path) => [path, (await change.text("head", path))?.split("\n")] as const)),
+    await Promise.all(paths.map(async (path) => [path, (await change.text(path))?.split("\n")] as const)),
   );
   return findings.flatMap((finding) => {
     const lines = texts.get(finding.path);

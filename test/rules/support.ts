@@ -5,7 +5,9 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { parse } from "yaml";
+import { linesOf } from "../../src/core/diff.ts";
 import { parseConfig } from "../../src/core/parse-config.ts";
+import { isGenerated, isLockfile } from "../../src/core/paths.ts";
 import { readChange } from "../../src/repo/change.ts";
 import { commitFiles } from "../../src/repo/tree.ts";
 import { runRules } from "../../src/rules/rules.ts";
@@ -40,28 +42,42 @@ function commitCommand(branch, files) {
   return `commit refs/heads/${branch}\ncommitter maintainer <maintainer@example.com> 0 +0000\ndata 0\n${entries.join("")}\n`;
 }
 
-/** Commits each change in one throwaway repository, and calls `use` with what `runRules` takes for each. */
-export async function withChanges(changes, use) {
+/** Commits each change in one throwaway repository, on a branch that is named by its position. */
+export async function withRepository(changes, use) {
   const dir = mkdtempSync(path.join(tmpdir(), "pullproof-rules-"));
   try {
     const input = changes.map(({ base = {}, head }, at) => commitCommand(at, base) + commitCommand(at, head)).join("");
     await execa("git", ["init", "--template=", dir]);
     await execa("git", ["fast-import"], { cwd: dir, input });
-    const results = [];
-    for (const [at, { config = "", imported }] of changes.entries()) {
-      results.push(await use({ ...(await readInput({ dir }, `${at}~`, `${at}`, config)), imported }));
-    }
-    return results;
+    return await use({ dir });
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
 }
 
-export async function readInput(repo, base, head, config = "") {
+/** Calls `use` with what `runRules` takes for each change. */
+export const withChanges = (changes, use) =>
+  withRepository(changes, async (repo) => {
+    const results = [];
+    for (const [at, { config = "", imported }] of changes.entries())
+      results.push(await use({ ...(await readInput(repo, `${at}~`, `${at}`, config)), imported }));
+    return results;
+  });
+
+/** A commit as a review sees it, with lockfiles and generated files skipped. */
+export async function readCommit(repo, head) {
+  const input = await readInput(repo, `${head}~`, head);
+  const skipped = new Set(input.files.map(({ path }) => path).filter((name) => isLockfile(name) || isGenerated(name)));
+  const lines = input.files
+    .filter(({ path }) => !skipped.has(path))
+    .flatMap((file) => [...linesOf(file, "+"), ...linesOf(file, "-")]).length;
+  return { ...input, skipped, lines };
+}
+
+async function readInput(repo, base, head, config = "") {
   return {
     files: await readChange(repo, base, head),
     skipped: new Set(),
-    base: commitFiles(repo, base),
     head: commitFiles(repo, head),
     config: parseConfig(config, "pullproof.yml"),
   };

@@ -5,7 +5,6 @@ import { listSome } from "../../core/text.ts";
 import { readChange } from "../../repo/change.ts";
 import { changedPaths } from "../../repo/commits.ts";
 import type { Repo } from "../../repo/git.ts";
-import { sidesOf } from "../../repo/test-changes.ts";
 import { commitFiles } from "../../repo/tree.ts";
 import { isMigrationFile, lostData } from "../../rules/catalog/migrations.ts";
 import { Change } from "../../rules/change.ts";
@@ -18,16 +17,16 @@ export async function lossesByMigration(
   head: string,
   { rules, ship }: Config,
 ): Promise<string[]> {
-  const trees = sidesOf(repo, base, head);
+  const tree = commitFiles(repo, head);
   const isKnown = migrationMatcher(ship?.migrations);
   const losses: string[] = [];
   for (const file of await readChange(repo, base, head)) {
     if (file.status === "deleted" || !isMigrationFile(file.path, isKnown)) continue;
     // One file at a time, or a statement that another file lost would pass for one that only moved.
-    const change = new Change([file], [file], trees, rules);
+    const change = new Change([file], [file], tree, rules);
     const reports = await lostData(change, isKnown);
     losses.push(...reports.map(({ path, line, message }) => `${path}:${line}: ${message}`));
-    const isUnread = (await change.text("head", file.path)) === undefined || (await change.whyUnparsed(file));
+    const isUnread = (await change.text(file.path)) === undefined || (await change.whyUnparsed(file));
     if (isUnread) losses.push(`${file.path} cannot be read, so it may destroy data.`);
   }
   return losses;

@@ -1,10 +1,9 @@
 import { basename } from "node:path/posix";
 import { type Change, isProductCode } from "../change.ts";
 import { functionOf } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { identifiersIn, rootOf, words } from "../code/names.ts";
-import { describeRoute, type Route, routesOf } from "../code/routes.ts";
-import { mayRoute } from "../outline/web.ts";
+import { describeRoute, type Route, routeCues, routesOf } from "../code/routes.ts";
 import type { Rule } from "../rule.ts";
 
 /** A search that every kind of route file answers. */
@@ -28,12 +27,12 @@ const isSkip = ({ name }: Code) => name === "skip_before_action";
 const skipOfAuth = ({ guards }: Route) =>
   guards.find((guard) => isSkip(guard) && /authenticate|require_|login/.test(guard.text));
 
-const guardNames = remembered((route: Route) =>
+const guardNames = memoized((route: Route) =>
   route.guards.flatMap((guard) => (isSkip(guard) ? [] : identifiersIn(guard).split(" "))),
 );
 
 /** The handler, and the functions in its file that it calls. */
-const bodiesOf = remembered((handler: Code) => [
+const bodiesOf = memoized((handler: Code) => [
   handler,
   ...new Set(handler.all("call").flatMap((call) => functionOf(call) ?? [])),
 ]);
@@ -52,18 +51,18 @@ export const authNames = (route: Route) =>
     ) ?? []),
   ].filter((name) => AUTH_GUARD.test(name) && !LIMITER.test(name));
 
-const hasAuth = remembered(
+const hasAuth = memoized(
   (route: Route) =>
     authNames(route).length > 0 ||
     AUTH_IN_BODY.test(namesInBody(route)) ||
     AUTH_IN_TEXT.test(route.handler?.text ?? ""),
 );
 
-const hasLimit = remembered(
+const hasLimit = memoized(
   (route: Route) => guardNames(route).some((name) => LIMITER.test(name)) || LIMITER_IN_BODY.test(namesInBody(route)),
 );
 
-const isMeantPublic = remembered(
+const isMeantPublic = memoized(
   ({ path, guards, method }: Route) =>
     (USUALLY_PUBLIC.test(words(path)) && !/admin|internal/i.test(path) && !/PUT|PATCH|DELETE/.test(method)) ||
     (path === "/" && method === "GET") ||
@@ -73,18 +72,14 @@ const isMeantPublic = remembered(
 const isRead = ({ method }: Route) => method === "GET";
 
 /** The statements that set up middleware or mount a router, each on one line. */
-const mountings = remembered(async (change: Change) => {
+const mountings = memoized(async (change: Change) => {
   const matches = (
     await change.search(
       String.raw`\.(use|Use|Mount|Group|register|include_router|register_blueprint|add_middleware)\(|before_action|APP_GUARD|useGlobalGuards|anyRequest\(|RequiredMiddleware|Rack::Attack|DEFAULT_(PERMISSION|THROTTLE)_CLASSES|default_limits`,
     )
   ).filter(({ path }) => isProductCode(path));
-  await change.load(
-    "head",
-    matches.flatMap(({ path, text }) => (text.endsWith("(") ? path : [])),
-  );
   const joined = matches.map(async ({ path, line, text }) => {
-    const rest = text.endsWith("(") ? (await change.text("head", path))?.split("\n", line + 6).slice(line) : [];
+    const rest = text.endsWith("(") ? (await change.text(path))?.split("\n", line + 6).slice(line) : [];
     return {
       path,
       text:
@@ -132,7 +127,7 @@ async function isCoveredByEdge({ path, at }: Route, change: Change, middleware: 
   const paths = ["middleware.ts", "middleware.js", "proxy.ts"]
     .map((name) => root + name)
     .filter((name) => present.has(name));
-  const texts = await Promise.all(paths.map((name) => change.text("head", name)));
+  const texts = await Promise.all(paths.map((name) => change.text(name)));
   return texts.some((text = "") => {
     const prefixes = [...(/matcher:\s*(\[[^\]]*\]|".*"|'.*')/.exec(text)?.[1] ?? '"/"').matchAll(/["'](\/[\w/-]*)/g)];
     return (
@@ -147,7 +142,7 @@ const isCovered = async (route: Route, change: Change, middleware: RegExp) =>
   (await isCoveredElsewhere(route, change, middleware)) || isCoveredByEdge(route, change, middleware);
 
 /** How many of a file's reading and writing routes have a guard. */
-const authTally = remembered((file: CodeFile) => {
+const authTally = memoized((file: CodeFile) => {
   const routes = routesOf(file).filter((route) => hasAuth(route) || !isMeantPublic(route));
   const tally = (some: Route[]) => ({ all: some.length, guarded: some.filter(hasAuth).length });
   return {
@@ -175,7 +170,7 @@ async function isAuthUsual(route: Route, change: Change): Promise<boolean> {
   return isMost(sum("guarded"), sum("all"));
 }
 
-const guardedRoutes = remembered((file: CodeFile) => new Set(routesOf(file).filter(hasAuth).map(describeRoute)));
+const guardedRoutes = memoized((file: CodeFile) => new Set(routesOf(file).filter(hasAuth).map(describeRoute)));
 
 export const missingAuth: Rule = {
   title: "A route lacks the authentication that its neighbours have",
@@ -184,7 +179,7 @@ export const missingAuth: Rule = {
   certain: false,
   help: "A route has no guard, though it had one, or most routes like it in its file or nearby do, or its path is under `admin`. Sign-in, health and webhook routes, and those marked public, are left alone. The strict profile reports every other unguarded route.",
   remedy: "Add the guard that the other routes use, or mark the route as public.",
-  concerns: mayRoute,
+  cues: routeCues,
   inCode: (file) =>
     routesOf(file)
       .filter((route) => !hasAuth(route) && !isMeantPublic(route))
@@ -205,7 +200,7 @@ export const missingAuth: Rule = {
 };
 
 const changesOwnPassword = (route: Route) => /password/i.test(route.path) && authNames(route).length > 0;
-const limitsAny = remembered((file: CodeFile) => routesOf(file).some(hasLimit));
+const limitsAny = memoized((file: CodeFile) => routesOf(file).some(hasLimit));
 
 export const missingRateLimit: Rule = {
   title: "A sign-in route lacks the rate limit that others have",
@@ -214,7 +209,7 @@ export const missingRateLimit: Rule = {
   certain: false,
   help: "A route that takes a password or a code, or sends one, has no limit, though the repository limits other routes. The strict profile reports it in any repository.",
   remedy: "Add the limiter that the other routes use.",
-  concerns: mayRoute,
+  cues: routeCues,
   inCode: (file) =>
     routesOf(file)
       .filter(

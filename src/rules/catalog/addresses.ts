@@ -2,8 +2,8 @@ import type { Code } from "../code/code.ts";
 import { is, names } from "../code/names.ts";
 import { optionOf, sketch } from "../code/values.ts";
 import { flowsInto, setting } from "../flow/sinks.ts";
+import { inputCues } from "../flow/sources.ts";
 import type { Taint } from "../flow/trace.ts";
-import { mayTakeInput } from "../outline/web.ts";
 import type { Rule } from "../rule.ts";
 
 /** Whether nothing before the value has fixed the address's host. The server's own address is no choice of the sender's. */
@@ -21,7 +21,7 @@ export const ssrf: Rule = {
   certain: false,
   help: "The server fetches an address that the request supplies, so its sender can reach internal services and cloud metadata. A proxy or a check in another file may already prevent that.",
   remedy: "Check the host against a fixed list, or keep the host constant and let the input choose only the path.",
-  concerns: mayTakeInput,
+  cues: inputCues,
   inCode: flowsInto({
     destination: "the address of an outgoing request",
     sanitisers: names("*(sanitize|Sanitize)* encodeURIComponent quote QueryEscape PathEscape"),
@@ -82,7 +82,7 @@ export const openRedirect: Rule = {
   certain: true,
   help: "A link to this site can send its visitor on to any other, which lends the site's name to phishing.",
   remedy: "Accept only paths on this site (one leading `/`, and not `//`), or hosts from a fixed list.",
-  concerns: mayTakeInput,
+  cues: inputCues,
   inCode: flowsInto({
     destination: "the target of a redirect",
     sanitisers: names("*(sanitize|Sanitize|safe|Safe)* url_from pathname RequestURI encodeURIComponent"),

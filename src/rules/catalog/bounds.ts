@@ -1,6 +1,8 @@
 import { resolved } from "../code/bindings.ts";
-import { type Code, remembered } from "../code/code.ts";
+import { type Code, memoized } from "../code/code.ts";
+import type { Pattern } from "../code/cues.ts";
 import { nextInChain } from "../code/names.ts";
+import type { Outline } from "../outline/pieces.ts";
 import { excerpt, type Hit, type Rule } from "../rule.ts";
 
 /** The collection whose length the expression is, plus a constant. */
@@ -98,7 +100,18 @@ function overrun({ at, counter, of, last }: Count): Hit | undefined {
   };
 }
 
-const mayGrow = remembered(({ text }: Code) => /append|push|add|insert|extend|concat|<<|\+=|--|-=/.test(text));
+const mayGrow = memoized(({ text }: Code) => /append|push|add|insert|extend|concat|<<|\+=|--|-=/.test(text));
+
+const MEASURES = /\blen\b|\.\s*(length|size|count)\b/;
+const MEASURED = /\blen\s*\(\s*.*|\.(?=(length|size|count)\b)(?<=(\w+|[)\]])[!?&]?\s*\.)/g;
+const READ = /(\b\w+|[)\]])(?=[!?]?\.?\[|[!?&]?\s*\.(get|charAt|charCodeAt)\b)/g;
+
+/** Finds a read from something whose length the file takes. Both are known by their last word or bracket. */
+function readsMeasured({ pieces }: Outline): Pattern {
+  const lengths = pieces.flatMap(({ code }) => (MEASURES.test(code) ? [...code.matchAll(MEASURED)] : []));
+  const measured = new Set(lengths.flatMap((match) => match[2] ?? match[0].match(/\w+|[)\]]/g) ?? []));
+  return { test: (code) => code.match(READ)?.some((each) => measured.has(each)) ?? false };
+}
 
 export const offByOne: Rule = {
   title: "An index runs past the end",
@@ -107,7 +120,8 @@ export const offByOne: Rule = {
   certain: true,
   help: "A collection is read at its own length, directly or by a loop's counter. The last item is at the length less one.",
   remedy: "Stop the loop one step earlier, or subtract one.",
-  cues: [[/\blen\b|\.\s*(length|size|count)\b/, /\[|\b(get|charAt|charCodeAt)\b/]],
+  cues: (file) => [{ reaches: [MEASURES], holds: [readsMeasured(file)] }],
+  isLocal: true,
   inCode(file) {
     const loops = [...file.all("loop"), ...file.all("call").filter(({ name }) => /^(each|map|upto)$/.test(name))];
     // A length kept in a variable may date from before an append, and a map may have its size as a key.

@@ -1,117 +1,104 @@
 import type { ChangedFile } from "../../core/diff.ts";
 import { type Change, editsCode } from "../change.ts";
-import { parametersOf } from "../code/bindings.ts";
-import type { Code, CodeFile } from "../code/code.ts";
-import { type Definition, definitionsIn, isPlainJavaScript } from "../code/definitions.ts";
-import { counterpartOf, differences } from "../outline/differences.ts";
-import { holds, type Outline, type Piece, spansOf } from "../outline/pieces.ts";
-
-const signature = ({ overloads }: Definition) =>
-  overloads.map((fn) => fn.args.map(({ text }) => text).join()).join(";");
-const isExported = ({ at }: Definition) => at.ancestors().some(({ type }) => type === "export_statement");
+import { type Parameter, parametersOf } from "../code/bindings.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
+import { type Definition, definitionsIn } from "../code/definitions.ts";
+import { languageOf } from "../code/parse.ts";
+import { declaredBy } from "../outline/gifts.ts";
+import { parsePieces } from "../outline/parts.ts";
+import type { Outline, Piece } from "../outline/pieces.ts";
 
 /** A definition that is gone, or takes other parameters. */
 export interface Break {
   file: ChangedFile;
   before: Definition;
   after?: Definition;
+  /** It is still there, and no longer exported. */
+  isHidden?: boolean;
 }
 
-const DEFINES =
-  /\b(def|func|function|class|module|export|exports|public|protected|static)\b|^(const |var )?\w+ *[:=]|^\s*[\w<>[\], ]+\(.*\).*\{$/;
+const DEFINES_NOTHING = /^(import|from) |^(export |declare )*(interface|type) \w/;
+const OPEN_ENDED =
+  /export \* from|import \*$|__getattr__|method_missing|\.\.\.require|\b(alias|delegate|attr_\w+|define_method|include|extend) /m;
 
-/** Whether the diff touches a definition's first line or its parameters. If not, the base need not be parsed. */
-function editsSignature(file: ChangedFile, code: CodeFile): boolean {
-  const edited = file.hunks.flatMap(({ lines }) => lines).filter(({ sign }) => sign !== " ");
-  const lines = new Set(edited.map(({ line }) => line));
-  const isEdited = ({ line, endLine }: Code) =>
-    Array.from({ length: endLine - line + 1 }).some((_, offset) => lines.has(line + offset));
-  return (
-    edited.some(({ sign, text }) => sign === "-" && DEFINES.test(text.slice(0, 300))) ||
-    code.all("function").some((fn) => isEdited(fn.child("parameters") ?? fn))
-  );
-}
+/** All of a piece that other files can depend on. */
+const faceOf = ({ container, kind, heading, code }: Piece): string =>
+  `${container ? faceOf(container) : ""}\n${kind === "statement" ? code : heading}`;
 
-export async function breaksIn(file: ChangedFile, change: Change): Promise<Break[]> {
-  if (file.status === "modified" && !editsCode(file)) return [];
-  const code = await change.code(file.path);
-  if (code ? file.status === "modified" && !editsSignature(file, code) : file.status !== "deleted") return [];
-  const now = definitionsIn(
-    file.status === "renamed" && code?.language !== "ruby" && !/go|java/.test(code?.language ?? "") ? undefined : code,
-  );
-  // A name that the file still holds in any form may be re-exported, inherited or generated.
-  const stillNamed = new Set(
-    file.status === "modified"
-      ? code?.root
-          .all("name", "pair")
-          .flatMap(({ name, parent, field }) => (field === "function" || parent?.kind === "call" ? [] : name))
-      : [],
-  );
-  const isOpenEnded =
-    /export \* from|import \*$|__getattr__|method_missing|\.\.\.require|\b(alias|delegate|attr_\w+|define_method|include|extend) /m.test(
-      code?.text ?? "",
-    );
-  return [...definitionsIn(await change.oldCode(file.path))].flatMap(([key, before]): Break[] => {
-    const after = now.get(key);
-    if (
-      after &&
-      isExported(before) &&
-      !isExported(after) &&
-      !new RegExp(`export (default |\\{[^}]*\\b)${before.name.replaceAll("$", "\\$")}\\b`).test(code?.text ?? "")
-    )
-      return [{ file, before }];
-    if (after)
-      return signature(before) === signature(after) || after.overloads.length === 0 ? [] : [{ file, before, after }];
-    const inherits =
-      before.owner &&
-      code
-        ?.all("class")
-        .some(
-          ({ name, subject, decorators }) =>
-            name.endsWith(before.owner) &&
-            ((subject && !/Application|Base$/.test(subject.text)) ||
-              decorators.some((mark) => /Data|Getter|Setter|Value/.test(mark.name))),
-        );
-    return stillNamed.has(before.name) || isOpenEnded || inherits ? [] : [{ file, before }];
-  });
-}
-
-const TYPE_ONLY = /^(export |declare )*(interface|type) \w/;
-
-const definesNothingInside = ({ kind, code, heading }: Piece) =>
-  kind === "function" && !/\b(class|record|interface|enum) \w/.test(code) && !/\bnew\b/.test(heading);
-
-const faceOf = ({ text }: Outline, piece: Piece) =>
-  definesNothingInside(piece) ? text.slice(piece.span[0], piece.body?.[0] ?? piece.span[1]) : piece.code;
-
-/** All that decides which calls fit it. */
-const callShape = (fn: Code) =>
-  JSON.stringify([
-    parametersOf(fn).map(({ name, optional, rest, keyword }) => [name, optional, rest, keyword]),
-    fn.decorators.map(({ name }) => name),
-    isPlainJavaScript(fn.file) && fn.args.map(({ text }) => text),
-  ]);
-
-/** Every break that may leave a stale use, and perhaps more, from only the first lines of the definitions that differ. */
-export async function possibleBreaksIn(file: ChangedFile, change: Change): Promise<Break[]> {
-  const old = file.status === "modified" && editsCode(file) && (await change.outline("base", file.oldPath));
+/** The base and the head, with at least the definitions whose first lines differ, and their namesakes. */
+async function sidesOf(file: ChangedFile, change: Change): Promise<(CodeFile | undefined)[] | undefined> {
+  const old = file.status === "modified" && (await change.outline("base", file.path));
   const current = old && (await change.outline("head", file.path));
-  if (!old || !current) return breaksIn(file, change);
-  const [lost = [], gained = []] = differences(old, current, faceOf).map((pieces) =>
-    pieces.filter(({ heading }) => old.language !== "javascript" || !TYPE_ONLY.test(heading)),
-  );
-  if (lost.length === 0) return [];
-  const was = await change.part("base", file.oldPath, spansOf(old, lost, definesNothingInside));
-  const around = lost.flatMap(({ container }) => counterpartOf(container, current) ?? []);
-  const now = definitionsIn(
-    await change.part("head", file.path, spansOf(current, [...gained, ...around], definesNothingInside)),
-  );
-  return [...definitionsIn(was)].flatMap(([key, before]): Break[] => {
-    const after = now.get(key);
-    // A part may be the whole file.
-    if (![before.at, ...before.overloads].some((at) => lost.some((piece) => holds(piece, at)))) return [];
-    if (!after || (isExported(before) && !isExported(after))) return [{ file, before }];
-    const shapes = after.overloads.map(callShape);
-    return before.overloads.every((fn) => shapes.includes(callShape(fn))) ? [] : [{ file, before, after }];
+  if (old && current) {
+    const namesOf = (piece: Piece) =>
+      old.language !== "go" && old.language !== "java" && DEFINES_NOTHING.test(piece.heading)
+        ? []
+        : declaredBy(piece, old.language);
+    const faces = new Set(current.pieces.map(faceOf));
+    const names = new Set(old.pieces.filter((piece) => !faces.has(faceOf(piece))).flatMap(namesOf));
+    if (names.size === 0) return undefined;
+    const isChosen = (piece: Piece) => namesOf(piece).some((name) => names.has(name));
+    const partOf = (outline: Outline) => parsePieces(outline, outline.pieces.filter(isChosen), { hollow: true });
+    const parts = [await partOf(old), await partOf(current)];
+    if (parts.every(Boolean)) return parts;
+  }
+  const code = file.status === "deleted" ? undefined : await change.code(file.path);
+  return code || file.status === "deleted" ? [await change.oldCode(file.path), code] : undefined;
+}
+
+const isExported = ({ at }: Definition) => at.ancestors().some(({ type }) => type === "export_statement");
+
+/** Whether every call that fitted the old parameters fits the new ones. */
+function widens(old: Code, now: Code): boolean {
+  const rankOf = ({ rest, keyword }: Parameter) => 2 * Number(keyword) + Number(rest);
+  return [0, 1, 2, 3].every((rank) => {
+    const [was = [], is = []] = [old, now].map((fn) => parametersOf(fn).filter((each) => rankOf(each) === rank));
+    return (
+      was.length <= is.length &&
+      is.every(({ name, optional, rest }, at) => {
+        const before = was[at];
+        return before ? name === before.name && (optional || !before.optional) : optional || rest;
+      })
+    );
   });
+}
+
+/** What the change does to a file's definitions, by their first lines. One that is missing `mayRemain`. */
+export async function breaksIn(file: ChangedFile, change: Change): Promise<Break[]> {
+  const [old, current] = ((file.status !== "modified" || editsCode(file)) && (await sidesOf(file, change))) || [];
+  // In these languages a module is known by its path.
+  const isLeft = file.status === "renamed" && /javascript|python/.test(languageOf(file.path) ?? "");
+  const now = definitionsIn(isLeft ? undefined : current);
+  return [...definitionsIn(old)].flatMap(([key, before]): Break[] => {
+    const after = now.get(key);
+    if (!after) return [{ file, before }];
+    const exportsByName = () =>
+      new RegExp(`export (default |\\{[^}]*\\b)${before.name.replaceAll("$", "\\$")}\\b`).test(current?.text ?? "");
+    if (isExported(before) && !isExported(after) && !exportsByName()) return [{ file, before, isHidden: true }];
+    const fits = before.overloads.every((fn) => after.overloads.some((other) => widens(fn, other)));
+    return fits || after.overloads.length === 0 ? [] : [{ file, before, after }];
+  });
+}
+
+const namesIn = memoized(
+  ({ root }: CodeFile) =>
+    new Set(
+      root
+        .all("name", "pair")
+        .flatMap(({ name, parent, field }) => (field === "function" || parent?.kind === "call" ? [] : name)),
+    ),
+);
+
+/** A name that the file still holds in any form may be re-exported, inherited or generated. */
+export function mayRemain({ file, before: { name, owner } }: Break, code: CodeFile): boolean {
+  if (OPEN_ENDED.test(code.text) || (file.status === "modified" && namesIn(code).has(name))) return true;
+  return code
+    .all("class")
+    .some(
+      ({ name, subject, decorators }) =>
+        owner &&
+        name.endsWith(owner) &&
+        ((subject && !/Application|Base$/.test(subject.text)) ||
+          decorators.some((mark) => /Data|Getter|Setter|Value/.test(mark.name))),
+    );
 }

@@ -1,19 +1,20 @@
 import { posix } from "node:path";
 import { addTo } from "../../core/collections.ts";
-import { type ChangedFile, linesOf } from "../../core/diff.ts";
+import { linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
 import { count, listSome } from "../../core/text.ts";
-import type { Change } from "../change.ts";
-import type { Code, CodeFile } from "../code/code.ts";
+import { type Change, isProductCode } from "../change.ts";
+import { type Code, type CodeFile, type Language, memoized } from "../code/code.ts";
+import type { Cue } from "../code/cues.ts";
 import { accepts, type Definition, definitionsIn, usesOf } from "../code/definitions.ts";
 import { withoutExtension } from "../code/imports.ts";
 import { languageOf } from "../code/parse.ts";
-import { spansOf } from "../outline/pieces.ts";
-import { reaching, withDependencies } from "../outline/reach.ts";
+import { meeting } from "../outline/links.ts";
+import { parseAround } from "../outline/parts.ts";
 import type { Report, Rule } from "../rule.ts";
-import { type Break, breaksIn, possibleBreaksIn } from "./breaks.ts";
+import { type Break, breaksIn, mayRemain } from "./breaks.ts";
 
-const MAX_NAMES = 300;
+const NAMES_PER_SEARCH = 300;
 const MAX_USERS = 300;
 
 /** A Go package, a Ruby class and a Java class can each be defined in another file than before. */
@@ -45,29 +46,22 @@ function describe({ file, before, after }: Break, uses: Code[]): Report {
 
 const wordOf = ({ before }: Break) => before.name.replace(/\W/g, "");
 
-/** For each break, the files that hold its name. */
-async function mentionsOf(breaks: Break[], change: Change): Promise<Map<Break, string[]>> {
-  const names = [...new Set(breaks.map(wordOf))].filter(Boolean).slice(0, MAX_NAMES);
-  if (names.length === 0) return new Map();
-  const matches = await change.search(String.raw`\b(${names.join("|")})\b`);
-  const pathsWith = (name: string) => [
-    ...new Set(matches.filter(({ text }) => text.includes(name)).map(({ path }) => path)),
-  ];
-  const byName = new Map([...new Set(breaks.map(wordOf))].map((name) => [name, pathsWith(name)]));
-  const mentions = new Map(
-    breaks.map((broken) => [
-      broken,
-      byName.get(wordOf(broken))?.filter((path) => languageOf(path) === broken.before.at.file.language) ?? [],
-    ]),
-  );
-  await change.load("head", [...new Set([...mentions.values()].flat())]);
+/** For each name, the files in the language that hold it. */
+async function mentionsOf(names: string[], language: Language, change: Change): Promise<Map<string, string[]>> {
+  const mentions = new Map<string, string[]>();
+  for (let at = 0; at < names.length; at += NAMES_PER_SEARCH) {
+    const pattern = String.raw`\b(${names.slice(at, at + NAMES_PER_SEARCH).join("|")})\b`;
+    const named = new RegExp(pattern, "g");
+    for (const { path, text } of await change.search(pattern, language))
+      for (const name of text.match(named) ?? []) if (mentions.get(name)?.at(-1) !== path) addTo(mentions, name, path);
+  }
   return mentions;
 }
 
 async function usersOf({ file, before }: Break, paths: string[], change: Change): Promise<string[]> {
   const hint = before.at.file.language === "go" ? "" : before.owner || posix.basename(withoutExtension(file.oldPath));
   const others = paths.filter((other) => other !== file.path).slice(0, MAX_USERS);
-  const texts = await Promise.all(others.map((path) => change.text("head", path)));
+  const texts = await Promise.all(others.map((path) => change.text(path)));
   return others.filter((_, at) => texts[at]?.includes(hint));
 }
 
@@ -77,34 +71,54 @@ function staleUses({ before, after }: Break, user: CodeFile | undefined): Code[]
   return after ? uses.filter((use) => use.kind === "call" && fits(before, use) && !fits(after, use)) : uses;
 }
 
-/** The files that are worth parsing whole, with their users. It reads only the pieces that name a possible break. */
-async function atRisk(files: ChangedFile[], change: Change): Promise<ChangedFile[]> {
-  const possible: Break[] = [];
-  for (const file of files) possible.push(...(await possibleBreaksIn(file, change)));
-  const byUser = new Map<string, Break[]>();
-  for (let at = 0; at < possible.length; at += MAX_NAMES) {
-    for (const [broken, paths] of await mentionsOf(possible.slice(at, at + MAX_NAMES), change))
-      for (const path of await usersOf(broken, paths, change)) addTo(byUser, path, broken);
-  }
-  const risky = new Set<ChangedFile>();
-  for (const [path, all] of byUser) {
-    const breaks = all.filter(({ file }) => !risky.has(file));
-    if (breaks.length === 0) continue;
-    const user = await piecesNaming(breaks.map(wordOf), path, change);
-    for (const broken of breaks) if (staleUses(broken, user).length > 0) risky.add(broken.file);
-  }
-  return files.filter((file) => risky.has(file));
+/** A use names the definition, and its owner if it has one. */
+const wordsFor = memoized(({ before }: Break) =>
+  [before.name, before.owner].filter(Boolean).map((name) => new RegExp(String.raw`\b${name.replace(/\W/g, "")}\b`)),
+);
+
+/** A tree with at least the pieces that meet one of the cues. */
+async function partMeeting(cues: Cue[], path: string, change: Change): Promise<CodeFile | undefined> {
+  const outline = await change.outline("head", path);
+  const pieces = outline && cues.flatMap((cue) => meeting(outline, cue));
+  return (pieces && (await parseAround(outline, pieces))) ?? change.code(path);
 }
 
-async function piecesNaming(names: string[], path: string, change: Change): Promise<CodeFile | undefined> {
-  const outline = await change.outline("head", path);
-  if (!outline) return change.code(path);
-  const named = new RegExp(String.raw`\b(${names.join("|")})\b`);
-  return change.part(
-    "head",
-    path,
-    spansOf(outline, withDependencies(outline, reaching(outline, outline.pieces, named))),
-  );
+/** Whether a definition that seems to be gone may be reached in some other way. */
+async function isStillThere(broken: Break, mentions: string[], change: Change): Promise<boolean> {
+  const { file, isHidden } = broken;
+  if (!isHidden && file.status !== "deleted") {
+    const code = await partMeeting(
+      wordsFor(broken).map((word) => ({ holds: [word] })),
+      file.path,
+      change,
+    );
+    if (!code || mayRemain(broken, code)) return true;
+  }
+  return hasMoved(broken, change, mentions);
+}
+
+async function reportsIn(language: Language, breaks: Break[], change: Change): Promise<Report[]> {
+  const mentions = await mentionsOf([...new Set(breaks.map(wordOf))].filter(Boolean), language, change);
+  const pathsFor = (broken: Break) => mentions.get(wordOf(broken)) ?? [];
+  const users = await Promise.all(breaks.map((broken) => usersOf(broken, pathsFor(broken), change)));
+  const byUser = new Map<string, Break[]>();
+  for (const [at, broken] of breaks.entries()) for (const path of users[at] ?? []) addTo(byUser, path, broken);
+  const stale = new Map(breaks.map((broken): [Break, Code[]] => [broken, []]));
+  for (const path of [...byUser.keys()].sort()) {
+    const used = byUser.get(path) ?? [];
+    const user = await partMeeting(
+      used.map((broken) => ({ reaches: wordsFor(broken) })),
+      path,
+      change,
+    );
+    for (const broken of used) stale.get(broken)?.push(...staleUses(broken, user));
+  }
+  const reports: Report[] = [];
+  for (const [broken, uses] of stale) {
+    if (uses.length > 0 && (broken.after || !(await isStillThere(broken, pathsFor(broken), change))))
+      reports.push(describe(broken, uses));
+  }
+  return reports;
 }
 
 export const staleCaller: Rule = {
@@ -115,19 +129,13 @@ export const staleCaller: Rule = {
   remedy: "Update those uses, or keep the old form working.",
   async inChange(change) {
     const files = change.files.filter(
-      ({ status, oldPath }) => status !== "added" && languageOf(oldPath) && !isTest(oldPath),
+      ({ status, path, oldPath }) =>
+        status !== "added" && languageOf(oldPath) && !isTest(oldPath) && isProductCode(path),
     );
-    const breaks: Break[] = [];
-    for (const file of change.exhaustive ? files : await atRisk(files, change))
-      breaks.push(...(await breaksIn(file, change)));
-    const reports: Report[] = [];
-    for (const [broken, paths] of await mentionsOf(breaks, change)) {
-      if (!broken.after && (await hasMoved(broken, change, paths))) continue;
-      const stale: Code[] = [];
-      for (const path of await usersOf(broken, paths, change))
-        stale.push(...staleUses(broken, await change.code(path)));
-      if (stale.length > 0) reports.push(describe(broken, stale));
-    }
-    return reports;
+    const byLanguage = new Map<Language, Break[]>();
+    for (const broken of (await Promise.all(files.map((file) => breaksIn(file, change)))).flat())
+      addTo(byLanguage, broken.before.at.file.language, broken);
+    const languages = [...byLanguage.keys()].sort();
+    return (await Promise.all(languages.map((each) => reportsIn(each, byLanguage.get(each) ?? [], change)))).flat();
   },
 };

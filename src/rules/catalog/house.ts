@@ -22,7 +22,7 @@ export const fileLength: Rule = {
       (file) => languageOf(file.path) && linesOf(file, "+").length > linesOf(file, "-").length,
     );
     const reports = grown.map(async (file) => {
-      const lines = lineCount(await change.text("head", file.path));
+      const lines = lineCount(await change.text(file.path));
       const line = linesOf(file, "+")[0]?.line ?? 1;
       return lines > limit
         ? [{ path: file.path, line, code: "", message: `It has ${lines} lines, and the limit is ${limit}.` }]

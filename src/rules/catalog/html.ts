@@ -1,14 +1,14 @@
 import { resolved } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { is, names } from "../code/names.ts";
 import { routeAround } from "../code/routes.ts";
 import { HOLE, sketch } from "../code/values.ts";
 import { flowsInto, type Sink, setting } from "../flow/sinks.ts";
-import { mayTakeInput } from "../outline/web.ts";
+import { inputCues } from "../flow/sources.ts";
 import type { Rule } from "../rule.ts";
 
 const MARKUP = /<\/?[a-z][a-z\d]*[\s>\uFFFC/]/i;
-const servesPlainText = remembered((scope: Code) =>
+const servesPlainText = memoized((scope: Code) =>
   /text\/(plain|csv|xml)|application\/(json|xml)|\.type\(["'](text|txt)/.test(scope.text),
 );
 
@@ -45,7 +45,7 @@ export const xss: Rule = {
   help: "Request data or the page's address becomes markup, so a link can run script as whoever opens it. A component's property that is set as HTML is reported too, as uncertain.",
   remedy:
     "Set it as text, render it through a template that escapes, or pass it through a sanitiser such as DOMPurify.",
-  concerns: (file) => mayTakeInput(file) || file.code.includes("__html"),
+  cues: (file) => [...inputCues(file), { holds: [/__html/] }],
   inCode: flowsInto({
     destination: "HTML with no escaping",
     sanitisers: names(

@@ -3,7 +3,7 @@ import type { Code, CodeFile } from "../code/code.ts";
 import { is, names } from "../code/names.ts";
 import { optionOf, sketch } from "../code/values.ts";
 import { flowsInto, isBuilt, type Sink } from "../flow/sinks.ts";
-import { mayTakeInput } from "../outline/web.ts";
+import { inputCues } from "../flow/sources.ts";
 import type { Rule } from "../rule.ts";
 
 const SHELL = /^(\/(usr\/)?bin\/)?((ba|z|da)?sh|cmd(\.exe)?|powershell)$/;
@@ -31,7 +31,7 @@ export const commandInjection: Rule = {
   certain: true,
   help: "Request data becomes part of a shell command or of code that is evaluated, so its sender can run anything on the server.",
   remedy: "Run the program with a list of arguments and no shell, or check the value against a fixed list.",
-  concerns: mayTakeInput,
+  cues: inputCues,
   inCode: flowsInto({
     destination: "a command line or evaluated code",
     sanitisers: names("*(quote|Quote|escape|Escape|shelljoin)* (shlex|Shellwords).join shell-quote shell-escape"),
@@ -88,7 +88,7 @@ export const pathTraversal: Rule = {
   certain: true,
   help: "Request data becomes part of a path, so `../` reaches files outside the folder that was meant.",
   remedy: "Keep only the base name, or resolve the path and check that it is still inside the folder.",
-  concerns: mayTakeInput,
+  cues: inputCues,
   inCode: flowsInto({
     destination: "the path of a file",
     // An upload's temporary file is named by the server, and Go's `Clean` drops each `..` from a rooted path.
@@ -159,7 +159,7 @@ export const unsafeDeserialization: Rule = {
   certain: true,
   help: "Request data goes to a loader that can build any object, which lets its sender run code.",
   remedy: "Use JSON or the loader's safe variant, and validate the result.",
-  concerns: (file) => mayTakeInput(file) || NAMES_UNSAFE_LOADER.test(file.code),
+  cues: (file) => [...inputCues(file), { holds: [NAMES_UNSAFE_LOADER] }],
   inCode: flowsInto({
     destination: "a loader that can build any object",
     // With this loader named, the only question is whether anything untrusted is ever passed.

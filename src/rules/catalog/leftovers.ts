@@ -1,6 +1,7 @@
 import { matcher } from "../../core/paths.ts";
 import { bindingsOf } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, type Language, memoized } from "../code/code.ts";
+import { cuesFor, wordsOf } from "../code/cues.ts";
 import { callsNamed, is, names } from "../code/names.ts";
 import { routeAround } from "../code/routes.ts";
 import { sketch } from "../code/values.ts";
@@ -24,7 +25,7 @@ const isExplained = (node: Code) => {
   );
 };
 
-const commentsByLine = remembered((file: CodeFile) => {
+const commentsByLine = memoized((file: CodeFile) => {
   const lines = new Set(
     file.all("comment").flatMap(({ line, text }) => (/\b(TODO|FIXME|noqa|nosec|pylint)\b/.test(text) ? [] : line)),
   );
@@ -74,6 +75,16 @@ const returnsSuccess = (at: Code) =>
   at.enclosing("function")?.declaredType === "error" &&
   at.enclosing("function")?.name !== "";
 
+const EMPTY_CATCH =
+  /\bcatch\s*(\([^()]*\)\s*)?\{[\s{;]*(\}|\/\*|return|continue|undefined)|\.\s*catch\b|\bcatch\s*\([^()]*\(/;
+const MAY_SWALLOW: Record<Language, RegExp> = {
+  javascript: EMPTY_CATCH,
+  java: EMPTY_CATCH,
+  python: /\bexcept\b([^:]{300}|[^:]{0,300}:\s*(pass|\.\.\.|continue|return))/,
+  ruby: /\brescue\b/,
+  go: /err != nil\)?\s*\{[\s;]*(\/\*|(return nil\s*)?\})|\b_( [\w.*]+)?\s*:?=|\b(Unmarshal|WriteFile|Rename|Commit)\b/,
+};
+
 export const swallowedError: Rule = {
   title: "An error is swallowed",
   cwe: 390,
@@ -81,11 +92,8 @@ export const swallowedError: Rule = {
   certain: true,
   help: "Every error is caught and nothing is done, so a failure looks like success. Narrow catches, clean-up, and handlers with a comment that says why are left alone.",
   remedy: "Handle it, log it or let it rise. If it does not matter, say why in a comment.",
-  cues: [
-    [/\bcatch\s*(\([^()]*\)\s*)?\{[\s{;]*(\}|return|continue|undefined)|\.\s*catch\b|\bcatch\s*\([^()]*\(/],
-    [/\bexcept\b([^:]{300}|[^:]{0,300}:\s*(pass|\.\.\.|continue|return))|\brescue\b/],
-    [/err != nil\)?\s*\{[\s;]*(return nil\s*)?\}|\b_( [\w.*]+)?\s*:?=|\b(Unmarshal|WriteFile|Rename|Commit)\b/],
-  ],
+  cues: ({ language }) => [{ holds: [MAY_SWALLOW[language]] }],
+  isLocal: true,
   inCode(file) {
     const emptyHandlers = file
       .all("call")
@@ -117,12 +125,17 @@ export const swallowedError: Rule = {
   },
 };
 
-const BREAKPOINT = names("^breakpoint (pdb|ipdb|pudb).set_trace binding.(pry|irb|break) ^(byebug|debugger) spew.Dump");
-const PRINTS = names(
-  "^console.(log|debug|dir|trace|table) ^(print|println|pprint|pprint.pprint|puts|p|pp|ap) ^fmt.Print* System.(out|err).print*",
-);
-const BREAKS_OR_PRINTS =
-  /\b(breakpoint|set_trace|pry|irb|byebug|debugger|spew|console|p?print(ln|f)?|Print\w*|puts)\b|\bbinding\.break|(?<![.\w])(pp?|ap)\(/;
+const STOPPERS = "^breakpoint (pdb|ipdb|pudb).set_trace binding.(pry|irb|break) ^(byebug|debugger) spew.Dump";
+const PRINTERS =
+  "^console.(log|debug|dir|trace|table) ^(print|println|pprint|pprint.pprint|puts) ^fmt.Print* System.(out|err).print*";
+const SHORT_PRINTERS = "^(p|pp|ap)";
+const BREAKPOINT = names(STOPPERS);
+const PRINTS = names(`${PRINTERS} ${SHORT_PRINTERS}`);
+const [SHORT_NAME] = wordsOf(SHORT_PRINTERS) as [RegExp];
+const PRINT_CUES = [
+  ...cuesFor(`${STOPPERS} ${PRINTERS}`),
+  { holds: [new RegExp(String.raw`(?<!\.)${SHORT_NAME.source}\(`)] },
+];
 const DEBUG_WORDS = /^\W*(debug|dbg|here|xxx|wtf|got here|test(ing)?\W*$)\b|^(>>>|###|\*\*\*|!!!)|\bDEBUG\b/i;
 const isScript = matcher(
   "scripts script bin cmd cli tools tasks commands management seeds seed.* seeds.* *.rake cli.* *.config.* main.* __main__.py setup.py *log* migrations".split(
@@ -133,18 +146,18 @@ const isServiceCode = matcher(
   "services service controllers handlers routes api components models views.py app".split(" "),
 );
 
-const printsOnPurpose = remembered(
+const printsOnPurpose = memoized(
   ({ path, text }: CodeFile) =>
     isScript(path) ||
     /^#!|^package main$|__name__ == |static void main|process\.argv|\b(argparse|click|typer|commander|OptionParser|cobra)\b/m.test(
       text,
     ),
 );
-const hasLogger = remembered(({ text }: CodeFile) =>
+const hasLogger = memoized(({ text }: CodeFile) =>
   /\b(logger|log|logging|slog)\.(info|warn|warning|error|debug|getLogger)\w*\(?/i.test(text),
 );
 
-const printCount = remembered((file: CodeFile) => callsNamed(file, PRINTS).length);
+const printCount = memoized((file: CodeFile) => callsNamed(file, PRINTS).length);
 
 function isLeftOver(call: Code): boolean {
   const { file, args } = call;
@@ -187,8 +200,7 @@ export const debugLog: Rule = {
   certain: true,
   help: "A breakpoint, a print that calls itself debugging, a stray dump of a value, or a print of values in a handler or a file that has a logger. Scripts and command-line code are left alone.",
   remedy: "Remove it, or use the project's logger.",
-  concerns: ({ code, language }) =>
-    BREAKS_OR_PRINTS.test(code) || (language === "ruby" && /\b(p|pp|ap|puts)\b/.test(code)),
+  cues: ({ language }) => (language === "ruby" ? [...PRINT_CUES, { holds: [SHORT_NAME] }] : PRINT_CUES),
   inCode(file) {
     const breakpoints = [
       ...file.all("other").filter(({ type }) => type === "debugger_statement"),

@@ -84,7 +84,7 @@ function lossesInCall(call: Code): Loss[] {
 export const isMigrationFile = (path: string, isKnown = mayBeMigration) => isKnown(path) && !DOWN_FILE.test(path);
 
 async function lossesIn(file: ChangedFile, change: Change): Promise<Loss[]> {
-  const text = (await change.text("head", file.path)) ?? "";
+  const text = (await change.text(file.path)) ?? "";
   const code = await change.code(file.path);
   const losses = file.path.endsWith(".sql")
     ? lossesInSql(text, lineFinder(text))
@@ -110,8 +110,10 @@ async function eachLoss(
   isKnown?: (path: string) => boolean,
 ): Promise<Report[]> {
   const reports: Report[] = [];
-  for (const file of change.files.filter(({ path }) => isMigrationFile(path, isKnown))) {
-    for (const loss of await lossesIn(file, change)) {
+  const files = change.files.filter(({ path }) => isMigrationFile(path, isKnown));
+  const losses = await Promise.all(files.map((file) => lossesIn(file, change)));
+  for (const [at, file] of files.entries()) {
+    for (const loss of losses[at] ?? []) {
       const message = await report(loss);
       if (message) reports.push({ path: file.path, line: loss.line, code: loss.code, message });
     }
@@ -160,13 +162,10 @@ export const droppedColumnInUse: Rule = {
           !isProse(path) &&
           !/^\s*(\/\/|#|\*|--)|ignored_columns/.test(text),
       );
-      await change.load(
-        "head",
-        uses.map(({ path }) => path),
-      );
-      for (const { path, line } of uses) {
+      const texts = await Promise.all(uses.map(({ path }) => change.text(path)));
+      for (const [at, { path, line }] of uses.entries()) {
         const around =
-          (await change.text("head", path))
+          texts[at]
             ?.split("\n", line + 1)
             .slice(-4)
             .join("\n") ?? "";

@@ -1,10 +1,10 @@
 import { resolved } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { chainOf, pathsOf, words } from "../code/names.ts";
 import { describeRoute, type Route, routeAround } from "../code/routes.ts";
 import { sketch } from "../code/values.ts";
+import { inputCues } from "../flow/sources.ts";
 import { trace } from "../flow/trace.ts";
-import { mayTakeInput } from "../outline/web.ts";
 import type { Hit, Rule } from "../rule.ts";
 import { authNames } from "./access.ts";
 
@@ -47,7 +47,7 @@ function modelOf(call: Code): string | undefined {
   return word && singular(word);
 }
 
-const lookUpsIn = remembered((file: CodeFile) =>
+const lookUpsIn = memoized((file: CodeFile) =>
   file.all("call").filter((call) => LOOKS_UP.test(call.name) && (call.subject || call.args.length > 1)),
 );
 
@@ -62,7 +62,7 @@ const namesOwner = (node: Code) =>
   ].some(({ kind, text }) => kind !== "function" && NAMES_OWNER.test(text.slice(0, 1000)));
 
 /** Whether the function ties what it loads to the caller, in the query or by a test. */
-const checksOwner = remembered((fn: Code) => {
+const checksOwner = memoized((fn: Code) => {
   const uses = [
     ...fn
       .all("call")
@@ -86,7 +86,7 @@ const checksOwner = remembered((fn: Code) => {
   );
 });
 
-const ownedModels = remembered(
+const ownedModels = memoized(
   (file: CodeFile) =>
     new Set(
       lookUpsIn(file).flatMap((call) =>
@@ -105,7 +105,7 @@ function scopes(call: Code): boolean {
   );
 }
 
-const guardsMembers = remembered((owner: Code) => PRIVILEGED.test(owner.text) || AUTHORISES.test(owner.text));
+const guardsMembers = memoized((owner: Code) => PRIVILEGED.test(owner.text) || AUTHORISES.test(owner.text));
 
 function isPrivileged(route: Route | undefined, fn: Code): boolean {
   const owner = fn.enclosing("class");
@@ -130,7 +130,7 @@ export const idor: Rule = {
   certain: false,
   help: "A route loads or changes a record by an id from the request, and never ties it to the caller, though other code scopes the same model to its owner or its schema gives it one. Routes for administrators are left alone.",
   remedy: "Add the owner to the query, or compare the record's owner with the caller before using it.",
-  concerns: mayTakeInput,
+  cues: inputCues,
   inCode(file) {
     const reported = new Set<Code>();
     return lookUpsIn(file).flatMap((at): Hit[] => {
@@ -155,7 +155,7 @@ export const idor: Rule = {
             const schema = (await change.search(String.raw`(?i)^model \w+ \{`)).find(({ text }) =>
               text.toLowerCase().startsWith(`model ${model} {`),
             );
-            const fields = schema && (await change.text("head", schema.path))?.split(schema.text)[1]?.split("\n}")[0];
+            const fields = schema && (await change.text(schema.path))?.split(schema.text)[1]?.split("\n}")[0];
             return /^\s*(user|owner|tenant)_?id\b/im.test(fields ?? "");
           },
         },

@@ -1,22 +1,26 @@
 import { addTo } from "../../core/collections.ts";
+import type { Hit as Match } from "../../repo/tree.ts";
 import type { Change } from "../change.ts";
 import { bindingsOf, functionOf, resolved } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, type Language, memoized } from "../code/code.ts";
+import { ANYWHERE, type Cue, wordsOf } from "../code/cues.ts";
 import { meansModule } from "../code/imports.ts";
 import { is, names, nextInChain, pathsOf, rootOf } from "../code/names.ts";
-import { type Cue, excerpt, type Hit, type Rule } from "../rule.ts";
+import { excerpt, type Hit, type Rule } from "../rule.ts";
 
-const RETURNS_PROMISE = {
-  javascript: names(`
+const ASYNC_APIS = {
+  javascript: `
     ^fetch ^fetch.(json|text) ^axios.(get|post|put|patch|delete) (Request|NextRequest).(json|text|formData)
     (fs/promises|fs.promises).(*File|readdir|stat|mkdir|rm|unlink|rename|access) argon2.(hash|verify)
-    prisma.*.(find*|create*|update*|upsert|delete*|count)`),
-  python: names(`
+    prisma.*.(find*|create*|update*|upsert|delete*|count)`,
+  python: `
     ^asyncio.sleep (AsyncClient|AsyncSession).(get|post|put|delete|execute|commit|flush|refresh)
-    (fastapi.)?Request.(json|body|form) ClientSession.(get|post).(json|text|read)`),
+    (fastapi.)?Request.(json|body|form) ClientSession.(get|post).(json|text|read)`,
+  withNoCallback: "(bcrypt|bcryptjs).(compare|hash)",
 };
-const TAKES_CALLBACK = names("(bcrypt|bcryptjs).(compare|hash)");
-const MAY_PROMISE = /[aA]sync|\b(fetch|axios|(Next)?Request|promises|argon2|prisma|ClientSession|bcrypt(js)?)\b/;
+const RETURNS_PROMISE = { javascript: names(ASYNC_APIS.javascript), python: names(ASYNC_APIS.python) };
+const TAKES_CALLBACK = names(ASYNC_APIS.withNoCallback);
+const CUES = [{ reaches: [/\basync\b/] }, { reaches: wordsOf(Object.values(ASYNC_APIS).join(" ")) }];
 const ON_PROMISE = /^(then|catch|finally|close|send|throw|cancel|abort|__\w+|cr_\w+)$/;
 const ASYNC_EXPORTS = String.raw`^(export )?(async (function|def) \w+|const \w+ = async\b)`;
 
@@ -45,23 +49,23 @@ function isImported(call: Code): boolean {
   return isModule && module !== undefined && (call.file.language === "python" || /^[.@~]/.test(module));
 }
 
-const asyncExports = remembered(async (change: Change) => {
-  const byName = new Map<string, { path: string; line: number }[]>();
-  for (const match of await change.search(ASYNC_EXPORTS))
-    addTo(byName, /(?:function|def|const) (\w+)/.exec(match.text)?.[1] ?? "", match);
-  return byName;
+const byName = memoized((matches: Match[]) => {
+  const exports = new Map<string, Match[]>();
+  for (const match of matches) addTo(exports, /(?:function|def|const) (\w+)/.exec(match.text)?.[1] ?? "", match);
+  return exports;
 });
+const asyncExports = async (change: Change, language: Language) => byName(await change.search(ASYNC_EXPORTS, language));
 
-const cuesFor = remembered(async (change: Change): Promise<Cue[]> => {
-  // For a few files, parsing what they touch costs less than a search of the repository.
-  if (change.files.length < 20) return [[]];
-  const exported = [...(await asyncExports(change)).keys()].filter(Boolean);
-  return [[MAY_PROMISE], ...(exported.length > 0 ? [[new RegExp(String.raw`\b(${exported.join("|")})\b`)]] : [])];
-});
+const cuesWith = memoized((exports: Map<string, Match[]>): Cue[] =>
+  exports.size > 0 ? [...CUES, { reaches: [new RegExp(String.raw`\b(${[...exports.keys()].join("|")})\b`)] }] : CUES,
+);
+const hasPromises = (language: Language) => language === "javascript" || language === "python";
 
 async function isAsyncElsewhere(call: Code, change: Change): Promise<boolean> {
   const [, module = "", name = ""] = /^(.+)\.(\w+)$/.exec(pathsOf(call)[1] ?? "") ?? [];
-  const home = (await asyncExports(change)).get(name)?.find(({ path }) => meansModule(module, call.file, path));
+  const home = (await asyncExports(change, call.file.language))
+    .get(name)
+    ?.find(({ path }) => meansModule(module, call.file, path));
   const functions = home && (await change.code(home.path))?.all("function");
   return isAsync(functions?.find(({ line }) => line === home?.line));
 }
@@ -132,9 +136,14 @@ export const missingAwait: Rule = {
   certain: true,
   help: "The result of one of the repository's async functions, or of a well-known async API, is tested, read or dropped with no `await`. An async callback to `forEach` or `filter` is reported too.",
   remedy: "Await it. Mark work that is meant to run in the background with `void`, or make it a task.",
-  cues: cuesFor,
+  async cues({ language }, change) {
+    if (!hasPromises(language)) return [];
+    // For a few files, parsing what they touch costs less than a search of the repository.
+    return change.files.length < 20 ? ANYWHERE : cuesWith(await asyncExports(change, language));
+  },
+  isLocal: true,
   inCode(file) {
-    if (file.language !== "javascript" && file.language !== "python") return [];
+    if (!hasPromises(file.language)) return [];
     const callbacks = file
       .all("call")
       .filter(({ name, args }) => /^(forEach|filter|some|every)$/.test(name) && isAsync(args[0]));

@@ -1,14 +1,15 @@
 import { bindingsOf } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
+import { asWords, wordsOf } from "../code/cues.ts";
 import { chainOf, is, names, rootOf } from "../code/names.ts";
-import { asWords, excerpt, type Hit, type Rule } from "../rule.ts";
+import { excerpt, type Hit, type Rule } from "../rule.ts";
 
-const EXISTS = names(
-  "existsSync (fs|promises).(access|stat)(Sync)? pathExists os.path.(exists|isfile|lexists) os.access os.(Stat|Lstat) File.(exist|exists|file) Files.(exists|notExists) exists is_file",
-);
-const CREATES = names(
-  "writeFile(Sync)? createWriteStream openSync ^open os.(Create|WriteFile|OpenFile) ioutil.WriteFile ^File.(write|open) FileUtils.touch Files.(write*|newBufferedWriter|newOutputStream) File(Writer|OutputStream) write_(text|bytes) touch",
-);
+const TESTS_FILE =
+  "existsSync (fs|promises).(access|stat)(Sync)? pathExists os.path.(exists|isfile|lexists) os.access os.(Stat|Lstat) File.(exist|exists|file) Files.(exists|notExists) exists is_file";
+const EXISTS = names(TESTS_FILE);
+const MAKES_FILE =
+  "writeFile(Sync)? createWriteStream openSync ^open os.(Create|WriteFile|OpenFile) ioutil.WriteFile ^File.(write|open) FileUtils.touch Files.(write*|newBufferedWriter|newOutputStream) File(Writer|OutputStream) write_(text|bytes) touch";
+const CREATES = names(MAKES_FILE);
 const EXCLUSIVE = /O_EXCL|File::EXCL|CREATE_NEW|["'](wx|ax|x)[b+]?["']|exist_ok=False/;
 const SERIALISED = /for.?update|lock[!(.\s]|with_lock|Lock\b|mutex|synchronized|serializable|@Version|version\b/i;
 const READS = /^(find|get|load|fetch|first|query|select|one|take|scan|count|hget)/i;
@@ -16,7 +17,7 @@ const WRITES = /^(update|save|set$|hset|put|commit|decrement|increment|exec|quer
 const QUANTITY =
   /balance|stock|credit|quantity|qty|seat|remaining|available|inventory|funds|quota|uses|capacity|points|left|amount|count|spots|slots|tickets|redeemed|used|claimed/i;
 
-const isSerialised = remembered(
+const isSerialised = memoized(
   (fn: Code) => SERIALISED.test(fn.text) || fn.decorators.some(({ text }) => SERIALISED.test(text)),
 );
 const pathIn = (call: Code) => (call.args[0] && !/^write_|^touch$/.test(call.name) ? call.args[0] : call.subject)?.text;
@@ -119,6 +120,11 @@ function recordRaces(fn: Code): Hit[] {
   return [];
 }
 
+const CUES = [
+  { reaches: [...wordsOf(TESTS_FILE), ...wordsOf(MAKES_FILE)] },
+  { holds: [QUANTITY, new RegExp(String.raw`\.\s*${asWords(WRITES).source}`, "i"), asWords(READS)] },
+];
+
 export const toctou: Rule = {
   title: "A check and the action that relies on it can be raced",
   cwe: 367,
@@ -126,10 +132,8 @@ export const toctou: Rule = {
   certain: false,
   help: "A stored balance or count is read, tested and written back with no lock, or a file is tested for and then created. Two callers can both pass the test.",
   remedy: "Put the condition in the write, lock the row, or create the file exclusively.",
-  cues: [
-    [/[eE]xist|\b(access|l?stat)(Sync)?\b|\b(Stat|Lstat|is_?file|File)\b/, /write|open|touch|OutputStream|\bCreate\b/i],
-    [new RegExp(String.raw`^(?=[^]*\.\s*${asWords(WRITES).source})[^]*(${QUANTITY.source})`, "i")],
-  ],
+  cues: () => CUES,
+  isLocal: true,
   inCode: (file: CodeFile) =>
     file
       .all("function")

@@ -1,18 +1,18 @@
 import { functionName, resolved } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized, type Source } from "../code/code.ts";
+import { ANYWHERE, asWords, wordsOf } from "../code/cues.ts";
 import { chainOf, identifiersIn, is, names, words } from "../code/names.ts";
 import { type Setting, settingsIn, sketch } from "../code/values.ts";
 import { isChecked } from "../flow/checks.ts";
 import { trace } from "../flow/trace.ts";
-import { asWords, excerpt, type Hit, type Rule } from "../rule.ts";
+import { excerpt, type Hit, type Rule } from "../rule.ts";
 
 const ORIGIN_SETTING =
   /^(access-control-allow-origin|(cors_?)?(set|add)?(allow(ed)?_?)?origins?(_?(patterns?|regex|func))?|CrossOrigin|cors_allowed_origins)$/i;
 const ALLOWS_ALL = /^(cors_)?(allow_?all_?origins|origin_allow_all)$/i;
 const SENDS_CREDENTIALS = /credentials["'\]]*\s*[:=,(]\s*(value:\s*)?["']?true/i;
-const sendsCredentials = remembered(({ text }: CodeFile) => SENDS_CREDENTIALS.test(text));
-const mentionsCors = ({ text, path }: Pick<CodeFile, "text" | "path">) =>
-  /cors|cross.?origin|access-control/i.test(path + text);
+const sendsCredentials = memoized(({ text }: CodeFile) => SENDS_CREDENTIALS.test(text));
+const mentionsCors = ({ text, path }: Source) => /cors|cross.?origin|access-control/i.test(path + text);
 
 function allowsAnyOrigin({ name, value, at }: Setting): boolean {
   const given = resolved(value);
@@ -36,7 +36,8 @@ export const corsWildcard: Rule = {
   certain: true,
   help: "CORS allows every origin, or echoes the caller's, so any site can read what its visitors get from this one. Without credentials that may be meant, so it is reported only beside sign-in or writes, and as uncertain.",
   remedy: "List the origins that may call it.",
-  concerns: mentionsCors,
+  cues: (file) =>
+    file.pieces.some(({ code }) => /origin(?!al)|CORS/i.test(code)) && mentionsCors(file) ? ANYWHERE : [],
   inCode(file) {
     if (!mentionsCors(file)) return [];
     const doubtful = !sendsCredentials(file);
@@ -88,6 +89,17 @@ function turnsOffTls({ name, value, at }: Setting): boolean {
 const isOptional = (at: Code) =>
   at.ancestors().some(({ kind, type }) => kind === "if" || kind === "choice" || /case|when/.test(type));
 
+const TLS_CUES = [
+  {
+    reaches: [
+      asWords(
+        ...TLS_SETTINGS.map(([name]) => name),
+        /^(verify|TCPConnector|_create_unverified_context|checkServerTrusted)$/,
+      ),
+    ],
+  },
+];
+
 export const tlsDisabled: Rule = {
   title: "TLS certificates are not verified",
   cwe: 295,
@@ -95,14 +107,8 @@ export const tlsDisabled: Rule = {
   certain: true,
   help: "Verification is turned off unconditionally, so anyone on the network path can read and change the traffic.",
   remedy: "Leave verification on, and trust a private authority by giving its certificate.",
-  cues: [
-    [
-      asWords(
-        ...TLS_SETTINGS.map(([name]) => name),
-        /^(verify|TCPConnector|_create_unverified_context|checkServerTrusted)$/,
-      ),
-    ],
-  ],
+  cues: () => TLS_CUES,
+  isLocal: true,
   inCode: (file) =>
     [
       ...settingsIn(file)
@@ -115,19 +121,23 @@ export const tlsDisabled: Rule = {
       .map((at) => ({ at, message: `${excerpt(at)} accepts any certificate.` })),
 };
 
-const TAKES_ALGORITHM = names(
-  "createHash createCipher(iv)? (MessageDigest|Cipher|KeyGenerator).getInstance hashlib.new OpenSSL.(Cipher|Digest) subtle.digest",
-);
-const WEAK_HASH = names(
-  "(hashlib|DigestUtils|Hashing|CryptoJS|crypto-js).(md5|sha1|MD5|SHA1)* (md5|sha1).(Sum|New) Digest.(MD5|SHA1).* ^(md5|sha1)",
-);
-const FAST_HASH = names("(hashlib|DigestUtils).sha(256|512)* sha(256|512).Sum* Digest.SHA(256|512).*");
-const WEAK_CIPHER = names(
-  "(des|rc4).New* (DES|DES3|ARC4|Blowfish).new modes.ECB algorithms.(TripleDES|ARC4|Blowfish) crypto.createCipher",
-);
-const WEAK_RANDOM =
-  names(`Math.random ^random.(random|randint|randrange|choice|choices|sample|getrandbits) math/rand.(Int*|Read|Uint*|N|Float*)
-  (Random|ThreadLocalRandom.current).(next*|ints) RandomStringUtils.random* ^(Kernel.|Random.)?rand`);
+const PRIMITIVES = {
+  takesAlgorithm:
+    "createHash createCipher(iv)? (MessageDigest|Cipher|KeyGenerator).getInstance hashlib.new OpenSSL.(Cipher|Digest) subtle.digest",
+  weakHash:
+    "(hashlib|DigestUtils|Hashing|CryptoJS|crypto-js).(md5|sha1|MD5|SHA1)* (md5|sha1).(Sum|New) Digest.(MD5|SHA1).* ^(md5|sha1)",
+  fastHash: "(hashlib|DigestUtils).sha(256|512)* sha(256|512).Sum* Digest.SHA(256|512).*",
+  weakCipher:
+    "(des|rc4).New* (DES|DES3|ARC4|Blowfish).new modes.ECB algorithms.(TripleDES|ARC4|Blowfish) crypto.createCipher",
+  weakRandom: `Math.random ^random.(random|randint|randrange|choice|choices|sample|getrandbits) math/rand.(Int*|Read|Uint*|N|Float*)
+  (Random|ThreadLocalRandom.current).(next*|ints) RandomStringUtils.random* ^(Kernel.|Random.)?rand`,
+};
+const TAKES_ALGORITHM = names(PRIMITIVES.takesAlgorithm);
+const WEAK_HASH = names(PRIMITIVES.weakHash);
+const FAST_HASH = names(PRIMITIVES.fastHash);
+const WEAK_CIPHER = names(PRIMITIVES.weakCipher);
+const WEAK_RANDOM = names(PRIMITIVES.weakRandom);
+const CRYPTO_CUES = [{ reaches: wordsOf(`${Object.values(PRIMITIVES).join(" ")} MODE_ECB`) }];
 const PASSWORD = /\b(password|passwd|pwd|passphrase|pw)\b/;
 const SECRET =
   /\b(token|secret|password|otp|nonce|salt|csrf|pin|(api|session|secret|private|encryption) (key|id)|(reset|verification|verify|auth|invite|login|sms|recovery|confirmation|one time) code)s?\b/;
@@ -191,11 +201,8 @@ export const weakCrypto: Rule = {
   help: "A broken cipher or ECB mode is used, a password goes through a fast hash, or a token comes from a predictable generator. Checksums, cache keys and jitter are left alone.",
   remedy:
     "Use AES-GCM, hash passwords with Argon2, scrypt or bcrypt, and take tokens from the system's secure generator.",
-  cues: [
-    [
-      /md5|sha(1|256|512)|cipher|digest|createHash|hashlib|KeyGenerator|\b(des3?|a?rc4|blowfish|TripleDES)\b|ECB\b|\brand|random/i,
-    ],
-  ],
+  cues: () => CRYPTO_CUES,
+  isLocal: true,
   inCode: (file) =>
     file.all("call").flatMap((at): Hit[] => {
       const fault = weakness(at);

@@ -1,14 +1,18 @@
-import { type ChangedFile, type DiffLine, linesOf } from "../../core/diff.ts";
+import { type ChangedFile, type Hunk, linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
 import { declaredByCall, isTestFunction } from "../../core/test-names.ts";
 import { oneLine } from "../../core/text.ts";
 import { isComment } from "../../core/traits.ts";
+import type { Change } from "../change.ts";
 import type { Code, CodeFile } from "../code/code.ts";
 import { chainOf, is, names } from "../code/names.ts";
 import { languageOf } from "../code/parse.ts";
 import { sketch } from "../code/values.ts";
-import { testsThatDiffer } from "../outline/tests.ts";
+import { withSources } from "../outline/links.ts";
+import { parsePieces, piecesAt } from "../outline/parts.ts";
+import type { Outline, Piece } from "../outline/pieces.ts";
 import { excerpt, type Report, type Rule, reportAt } from "../rule.ts";
+import { editedLines, type Side } from "../sides.ts";
 
 const SKIPS = names(
   "^x(it|test|describe|specify|context|scenario) ^(it|test|describe|context|this).(skip|todo|fixme) ^[tb].Skip* mark.(skip|xfail) (unittest|pytest).skip skipTest ^(Disabled|Ignore|skip|pending) (Disabled|Ignore)",
@@ -26,6 +30,7 @@ const MAY_ASSERT =
   /\b(expect|assert|refute|verify|should|must_|wont_|require\.|raises|t\.(Error|Fatal|Fail|is|equal|deepEqual|ok|same))/i;
 const MAY_SKIP =
   /skip|xfail|\b(only|todo|fixme|pending|Disabled|Ignore|[xf](it|test|describe|specify|context|scenario))\b/i;
+const MAY_TEST = /test|\b[xf]?(it|describe|specify|context|scenario|suite|feature)\b|Example|Fuzz/i;
 
 interface Test {
   at: Code;
@@ -130,15 +135,26 @@ const isInnermost = (assertion: Code, { at }: Test) =>
   assertion.ancestors().find((outer) => outer === at || (outer.kind === "call" && declaredByCall(outer.text))) === at;
 
 /** From the diff alone, because parsing both sides of every edited test would take most of the rules' time. */
-function mayWeaken(file: ChangedFile): boolean {
-  const asserting = (lines: DiffLine[], sign: string) =>
+function mayWeaken({ lines }: Hunk, { status }: ChangedFile): boolean {
+  const asserting = (sign: string) =>
     lines.filter((line) => line.sign === sign && !isComment(line.text) && MAY_ASSERT.test(line.text)).length;
   const isSuspect = (text: string) =>
-    MAY_SKIP.test(text) || (file.status !== "added" && (LOOSE.test(text) || ALWAYS_TRUE.test(text)));
-  return (
-    linesOf(file, "+").some(({ text }) => isSuspect(text.trim())) ||
-    file.hunks.some(({ lines }) => asserting(lines, "-") > asserting(lines, "+"))
-  );
+    MAY_SKIP.test(text) || (status !== "added" && (LOOSE.test(text) || ALWAYS_TRUE.test(text)));
+  return lines.some(({ sign, text }) => sign === "+" && isSuspect(text.trim())) || asserting("-") > asserting("+");
+}
+
+const titleOf = ({ heading }: Piece) => /(["'`]).*?\1|\w+(?=\((?!["'`]))/.exec(heading.slice(0, 300))?.[0];
+
+/** The base and the head with only the tests that these hunks edit. Tests pair up by name, so namesakes come too. */
+async function partsAround(hunks: Hunk[], file: ChangedFile, change: Change): Promise<(CodeFile | undefined)[]> {
+  const [old, current] = [await change.outline("base", file.path), await change.outline("head", file.path)];
+  if (!old || !current) return [];
+  const edited = (outline: Outline, side: Side) =>
+    [...piecesAt(outline, editedLines(file, side, hunks))].filter(({ code }) => MAY_TEST.test(code));
+  const titles = new Set([...edited(old, "base"), ...edited(current, "head")].map(titleOf));
+  const chosenIn = (outline: Outline) =>
+    outline.pieces.filter((piece) => titles.has(titleOf(piece)) && MAY_TEST.test(piece.code));
+  return Promise.all([old, current].map((outline) => parsePieces(outline, withSources(outline, chosenIn(outline)))));
 }
 
 function weakenings(before: Map<string, Test>, after: Map<string, Test>, added: Set<string>): Report[] {
@@ -153,9 +169,6 @@ function weakenings(before: Map<string, Test>, after: Map<string, Test>, added: 
   });
 }
 
-/** A skip or a focus can reach tests that did not change. */
-const skips = (file: ChangedFile) => linesOf(file, "+").some(({ text }) => MAY_SKIP.test(text));
-
 export const weakenedTest: Rule = {
   title: "A test is weakened",
   severity: "warning",
@@ -168,9 +181,11 @@ export const weakenedTest: Rule = {
     const added = new Set(tests.flatMap((file) => linesOf(file, "+").map(({ text }) => text.trim().replace(/;$/, ""))));
     const reports: Report[] = [];
     // The danger list takes every edit to a test. This picks out those that plainly weaken one.
-    for (const file of tests.filter(mayWeaken)) {
-      const excerpts = !skips(file) && (await testsThatDiffer(file, change, testsIn));
-      if (excerpts && weakenings(...excerpts, added).length === 0) continue;
+    for (const file of tests) {
+      const hunks = file.hunks.filter((hunk) => mayWeaken(hunk, file));
+      if (hunks.length === 0) continue;
+      const [old, current] = await partsAround(hunks, file, change);
+      if (old && current && weakenings(testsIn(old), testsIn(current), added).length === 0) continue;
       const after = testsIn(await change.code(file.path));
       if (after.size > 0) reports.push(...weakenings(testsIn(await change.oldCode(file.path)), after, added));
     }

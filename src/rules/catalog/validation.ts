@@ -1,8 +1,8 @@
 import { is, names } from "../code/names.ts";
 import { routeAround } from "../code/routes.ts";
 import { flowsInto, type Sink } from "../flow/sinks.ts";
+import { inputCues } from "../flow/sources.ts";
 import type { Taint } from "../flow/trace.ts";
-import { mayTakeInput } from "../outline/web.ts";
 import type { Rule } from "../rule.ts";
 
 const isWholeBody = ({ path }: Taint) =>
@@ -83,6 +83,6 @@ export const missingInputValidation: Rule = {
   certain: false,
   help: "The whole body goes into a database write with no schema and no list of fields, so its sender can set any column, such as a role or an owner.",
   remedy: "Parse the body with a schema, and store only the fields that it names.",
-  concerns: mayTakeInput,
+  cues: inputCues,
   inCode: wholeBodyStored,
 };

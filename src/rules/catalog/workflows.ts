@@ -1,4 +1,3 @@
-import { isScalar, parseDocument, visit } from "yaml";
 import { lineFinder } from "../code/code.ts";
 import type { Report, Rule } from "../rule.ts";
 
@@ -8,7 +7,9 @@ const UNTRUSTED =
   /github\.head_ref|github\.event\.[\w.*[\]]*\b(title|body|message|page_name|head_branch|display_title|head\.(ref|label)|(author|committer)\.(name|email)|head(\.repo|_repository)\.(description|default_branch|homepage))\b/;
 const YIELDS_BOOLEAN = /(contains|startsWith|endsWith)\([^()]*\)|[\w.]+\s*[=!]=\s*('[^']*'|[\w.]+)/g;
 
-function injectionsIn(path: string, text: string): Report[] {
+async function injectionsIn(path: string, text = ""): Promise<Report[]> {
+  if (!UNTRUSTED.test(text)) return [];
+  const { isScalar, parseDocument, visit } = await import("yaml");
   const scripts: [start: number, end: number][] = [];
   const tainted = new Set<string>();
   visit(parseDocument(text), {
@@ -45,8 +46,8 @@ export const workflowInjection: Rule = {
   async inChange(change) {
     const workflows = change.files.filter(({ path }) => WORKFLOW.test(path));
     const reports = workflows.map(async (file) => {
-      const found = injectionsIn(file.path, (await change.text("head", file.path)) ?? "");
-      const old = found.length > 0 ? injectionsIn(file.path, (await change.oldText(file.path)) ?? "") : [];
+      const found = await injectionsIn(file.path, await change.text(file.path));
+      const old = found.length > 0 ? await injectionsIn(file.path, await change.oldText(file.path)) : [];
       const added = new Set(change.newLines(file).map(({ line }) => line));
       return found.filter(({ line, code }) =>
         added.has(line)

@@ -1,5 +1,5 @@
 import { addTo, countBefore } from "../../core/collections.ts";
-import { type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, memoized } from "./code.ts";
 import { type Import, importsOf } from "./imports.ts";
 
 /** One place where a name gets a value. */
@@ -33,7 +33,7 @@ const ADDS = /^(append|Append|push|unshift|add|extend|concat|insert|WriteString|
 const FILLS_ARGUMENT = /^(Decode|Unmarshal|(Should|Must)?Bind\w*|(Body|Query)Parser|DecodeJSON)$/;
 const PASSES_ITEMS = /^(forEach|map|flatMap|each|each_with_index|then|ifPresent)$/;
 
-export const parametersOf = remembered((owner: Code): Parameter[] => {
+export const parametersOf = memoized((owner: Code): Parameter[] => {
   let keywordsOnly = false;
   const parameters = owner.args.flatMap((node) => {
     const shown = (node.kind === "parameter" && node.subject) || node;
@@ -169,7 +169,7 @@ class Scopes {
   }
 }
 
-const scopesOf = remembered((file: CodeFile) => new Scopes(file));
+const scopesOf = memoized((file: CodeFile) => new Scopes(file));
 
 function takesEffect({ at, value }: Binding): number {
   // A comprehension uses its variable before it names it.
@@ -188,7 +188,7 @@ function lookUp(use: Code): { scope?: Code; all: Binding[] } {
 }
 
 /** The bindings that may have given a name, a bare call or an own field its value there, oldest first. */
-export const bindingsOf = remembered((use: Code): Binding[] => {
+export const bindingsOf = memoized((use: Code): Binding[] => {
   const { scope, all } = lookUp(use);
   const above = countBefore(all, (binding) => takesEffect(binding) <= use.start);
   // A function may run at any time, so it can see what is assigned below it.
@@ -221,7 +221,7 @@ export function functionOf(use: Code): Code | undefined {
   return value?.kind === "function" ? value : undefined;
 }
 
-const callsByCallee = remembered((file: CodeFile) => {
+const callsByCallee = memoized((file: CodeFile) => {
   const calls = new Map<Code, Code[]>();
   for (const call of file.all("call")) {
     const callee = functionOf(call);

@@ -1,6 +1,11 @@
-import { countBefore } from "../../core/collections.ts";
+import { countBefore, remembered } from "../../core/collections.ts";
 
-export type Language = "javascript" | "python" | "go" | "java" | "ruby";
+const LANGUAGES = ["javascript", "python", "go", "java", "ruby"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+export function byLanguage<Value>(make: (language: Language) => Value): Record<Language, Value> {
+  return Object.fromEntries(LANGUAGES.map((language) => [language, make(language)])) as Record<Language, Value>;
+}
 
 /** What a node means, whatever its grammar calls it. `shapes.ts` says what each kind keeps in its slots. */
 export type Kind =
@@ -37,6 +42,7 @@ const NONE: Code[] = [];
 
 /** A node of a syntax tree, in the one form that all languages share. */
 export class Code {
+  readonly id: number;
   kind: Kind = "other";
   parent: Code | undefined;
   /** The nearest function or class around it. */
@@ -59,7 +65,9 @@ export class Code {
     public field: string,
     readonly start: number,
     readonly end: number,
-  ) {}
+  ) {
+    this.id = file.size++;
+  }
 
   get text(): string {
     return this.file.text.slice(this.start, this.end);
@@ -124,9 +132,15 @@ export class Code {
   }
 }
 
+export type Source = Pick<CodeFile, "path" | "language" | "text">;
+
 export class CodeFile {
   readonly root: Code;
+  /** How many nodes it has. */
+  size = 0;
   readonly byKind = new Map<Kind, Code[]>();
+  /** What each memoized function has said of the file's nodes, by their ids. */
+  readonly answers: Map<number, unknown>[] = [];
   #lineAt: ((offset: number) => number) | undefined;
 
   constructor(
@@ -154,21 +168,21 @@ export function lineFinder(text: string): (offset: number) => number {
   return (offset) => countBefore(breaks, (at) => at < offset) + 1;
 }
 
-/** Computes once for each node or file. The answer goes when the tree does. */
-export function remembered<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  // One weak entry for each file, since one for each node would keep the garbage collector busy.
-  const byOwner = new WeakMap<object, Map<Key, Value>>();
+let functionsMemoized = 0;
+
+/** Computes once for each node, file or other object. The answer goes when that does. */
+export function memoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const slot = functionsMemoized++;
+  const byObject = new WeakMap<Key, Value>();
   return (key) => {
-    const owner = key instanceof Code ? key.file : key;
-    let known = byOwner.get(owner);
-    if (!known) {
-      known = new Map();
-      byOwner.set(owner, known);
-    }
-    const value = known.get(key);
-    if (value !== undefined || known.has(key)) return value as Value;
+    if (!(key instanceof Code)) return remembered(byObject, key, () => compute(key));
+    // A weak entry for each node would keep the garbage collector busy.
+    key.file.answers[slot] ??= new Map();
+    const known = key.file.answers[slot] as Map<number, Value>;
+    const value = known.get(key.id);
+    if (value !== undefined || known.has(key.id)) return value as Value;
     const computed = compute(key);
-    known.set(key, computed);
+    known.set(key.id, computed);
     return computed;
   };
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { addTo } from "../../core/collections.ts";
 import { bindingsOf, passedParameters } from "./bindings.ts";
-import { type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, memoized } from "./code.ts";
 import { importsOf, meansModule } from "./imports.ts";
 import { pathsOf } from "./names.ts";
 
@@ -37,7 +37,7 @@ export function definitionsIn(file: CodeFile | undefined): Map<string, Definitio
   return definitions;
 }
 
-const mentionsIn = remembered((file: CodeFile) => {
+const mentionsIn = memoized((file: CodeFile) => {
   const byName = new Map<string, { at: Code; qualifier: string }[]>();
   const note = (name: string, at: Code, qualifier: string) => addTo(byName, name, { at, qualifier });
   for (const at of file.root.all("call", "member")) {

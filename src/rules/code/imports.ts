@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, memoized } from "./code.ts";
 
 export interface Import {
   at: Code;
@@ -59,7 +59,7 @@ export function loadedModule(call: Code): string | undefined {
   return call.name === "require" || call.name === "import" ? unquoted(first) : undefined;
 }
 
-export const importsOf = remembered((file: CodeFile): Import[] => {
+export const importsOf = memoized((file: CodeFile): Import[] => {
   const reExports = file.root.children.filter((node) => node.type === "export_statement" && node.child("source"));
   return [
     ...[...file.all("import"), ...reExports].flatMap(READERS[file.language]),

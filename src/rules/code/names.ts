@@ -1,6 +1,6 @@
 import { addTo } from "../../core/collections.ts";
 import { bindingsOf, declaredTypeOf, isOwnField } from "./bindings.ts";
-import { type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, memoized } from "./code.ts";
 import { loadedModule } from "./imports.ts";
 
 const MAX_HOPS = 5;
@@ -53,7 +53,7 @@ function originOf(node: Code, hops: number, byType: boolean): string | undefined
  * The dotted paths that an expression goes by, with no brackets: as it is written, through imports and assignments,
  * and through declared types. After `const { exec: run } = require("child_process")`, `run()` is `child_process.exec`.
  */
-export const pathsOf = remembered((node: Code) => {
+export const pathsOf = memoized((node: Code) => {
   const written = pathOf(node, 0, false);
   const [byValue, byType] = [pathOf(node, MAX_HOPS, false), pathOf(node, MAX_HOPS, true)];
   return byValue === written && byType === written ? [written] : [...new Set([written, byValue, byType])];
@@ -63,7 +63,7 @@ export function is(node: Code | undefined, pattern: RegExp): boolean {
   return node !== undefined && pathsOf(node).some((path) => pattern.test(path));
 }
 
-const callsByPaths = remembered((file: CodeFile) => {
+const callsByPaths = memoized((file: CodeFile) => {
   const groups = new Map<string, Code[]>();
   for (const call of file.all("call")) addTo(groups, pathsOf(call).join(), call);
   return [...groups.values()];
@@ -95,7 +95,7 @@ export function chainOf(node: Code): Code {
 }
 
 /** Every identifier and Ruby symbol in it, separated by spaces. Strings and comments are left out. */
-export const identifiersIn = remembered((node: Code) =>
+export const identifiersIn = memoized((node: Code) =>
   [
     ...new Set(
       [node, ...node.all("name", "member", "call", "pair", "text")].map(({ name, type, text }) =>

@@ -1,7 +1,8 @@
-import type { Node, TreeCursor } from "web-tree-sitter";
+import type { Node, Language as Symbols } from "web-tree-sitter";
 import { addTo } from "../../core/collections.ts";
-import { type Grammar, grammarOf, MAX_SOURCE_CHARACTERS } from "../../repo/grammars.ts";
-import { Code, CodeFile, type Language, type Span } from "./code.ts";
+import { EXTENSIONS, type Grammar, grammarOf, grammars, MAX_SOURCE_CHARACTERS } from "../../repo/grammars.ts";
+import { Walker } from "../../repo/walker.ts";
+import { Code, CodeFile, type Language, memoized, type Span } from "./code.ts";
 import { IGNORED, type Shape, shapeOf, WRAPPERS } from "./shapes.ts";
 
 /** Deeper nodes are left out, so that no analysis can overflow the stack. */
@@ -21,6 +22,12 @@ const LANGUAGES: Partial<Record<Grammar, Language>> = {
 export function languageOf(path: string): Language | undefined {
   const grammar = grammarOf(path);
   return grammar && LANGUAGES[grammar];
+}
+
+/** Matches the language's files. */
+export function globOf(language: Language): string {
+  const extensions = grammars.flatMap((grammar) => (LANGUAGES[grammar] === language ? EXTENSIONS[grammar] : []));
+  return extensions.length > 1 ? `*{${extensions}}` : `*${extensions}`;
 }
 
 /** Why the text is not worth parsing, if it is not. */
@@ -48,18 +55,21 @@ export async function parseCode(path: string, text: string, spans?: Span[]): Pro
     startPosition: pointAt(startIndex),
     endPosition: pointAt(endIndex),
   }));
-  const copy = (root: Node, grammar: Grammar) => {
-    if (spans && root.hasError) return undefined;
-    const cursor = root.walk();
-    new Copier(file, cursor, grammar).copyChildren(file.root, 0);
-    cursor.delete();
+  const copy = ({ tree, hasError }: Node) => {
+    if (spans && hasError) return undefined;
+    const walker = new Walker(tree);
+    new Copier(file, walker, tree.language).copyChildren(file.root, 0);
+    walker.close();
     file.root.kind = "block";
     index(file.root);
     return file;
   };
-  const { withSyntax } = await import("../../repo/syntax.ts");
-  return withSyntax(path, text, copy, ranges);
+  return (await parser()).withSyntax(path, text, copy, ranges);
 }
+
+let loading: Promise<typeof import("../../repo/syntax.ts")> | undefined;
+/** Even a module that is loaded takes long to import again. */
+export const parser = () => (loading ??= import("../../repo/syntax.ts"));
 
 interface NodeType {
   type: string;
@@ -67,8 +77,8 @@ interface NodeType {
   shape: Shape | undefined;
 }
 
-/** By grammar and type id. Each question to the cursor crosses into WebAssembly, and most of the time goes there. */
-const nodeTypes = new Map<Grammar, NodeType[]>();
+/** By type id, filled as each is first met. */
+const nodeTypesOf = memoized((_: Symbols): NodeType[] => []);
 
 class Copier {
   readonly #types: NodeType[];
@@ -78,40 +88,39 @@ class Copier {
 
   constructor(
     readonly file: CodeFile,
-    readonly cursor: TreeCursor,
-    grammar: Grammar,
+    readonly walker: Walker,
+    readonly symbols: Symbols,
   ) {
-    this.#types = nodeTypes.get(grammar) ?? [];
-    nodeTypes.set(grammar, this.#types);
+    this.#types = nodeTypesOf(symbols);
   }
 
   copyChildren(parent: Code, depth: number): void {
-    const { cursor } = this;
-    if (depth > MAX_DEPTH || !cursor.gotoFirstChild()) return;
+    const { walker, symbols } = this;
+    if (depth > MAX_DEPTH || !walker.toFirstChild()) return;
     const first = this.#adopted.length;
     do {
       const { type, role, shape } = this.#currentType();
       if (role === "token") parent.tokens += parent.tokens ? ` ${type}` : type;
       if (role !== "node") continue;
-      const node = new Code(this.file, type, cursor.currentFieldName ?? "", cursor.startIndex, cursor.endIndex);
+      const node = new Code(this.file, type, symbols.fields[walker.fieldId()] ?? "", walker.start(), walker.end());
       node.kind = shape?.kind ?? "other";
       if (node.kind === "name") node.name = node.text;
       else if (node.kind !== "text" && node.kind !== "literal") this.copyChildren(node, depth + 1);
       if (shape) fill(node, shape);
       this.#adopt(parent, node);
-    } while (cursor.gotoNextSibling());
-    cursor.gotoParent();
+    } while (walker.toNextSibling());
+    walker.toParent();
     parent.children = this.#adopted.splice(first);
     if (parent.children.some(isDecoration)) attachDecorators(parent);
   }
 
   #currentType(): NodeType {
-    const { cursor } = this;
-    const id = cursor.nodeTypeId;
+    const id = this.walker.typeId();
+    const type = this.symbols.types[id] ?? "ERROR";
     this.#types[id] ??= {
-      type: cursor.nodeType,
-      role: IGNORED.has(cursor.nodeType) ? "ignored" : cursor.nodeIsNamed ? "node" : "token",
-      shape: shapeOf(cursor.nodeType, this.file.language),
+      type,
+      role: IGNORED.has(type) ? "ignored" : this.walker.isNamed() ? "node" : "token",
+      shape: shapeOf(type, this.file.language),
     };
     return this.#types[id];
   }

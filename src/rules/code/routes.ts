@@ -1,5 +1,6 @@
 import { bindingsOf, callsTo, functionName, functionOf, parametersOf, resolved } from "./bindings.ts";
-import { type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, type Language, memoized, type Source } from "./code.ts";
+import { ANYWHERE, type Cue } from "./cues.ts";
 import { identifiersIn, is, keyOf, names, rootOf } from "./names.ts";
 import { HOLE, optionOf, sketch } from "./values.ts";
 
@@ -41,7 +42,7 @@ function unwrapped(node: Code, depth = 0): Pick<Route, "handler" | "guards"> {
   return { handler, guards: [...value.children.filter((child) => !inner || !child.contains(inner)), ...guards] };
 }
 
-const middlewareCalls = remembered(({ root }: CodeFile) => [
+const middlewareCalls = memoized(({ root }: CodeFile) => [
   ...root.all("call").filter(({ name, isStatement }) => isStatement && ADDS_MIDDLEWARE.test(name)),
   ...root
     .all("function")
@@ -73,7 +74,7 @@ function routerGuards(registration: Code, path: string): Code[] {
   return guards;
 }
 
-const wrapsViews = remembered(({ text }: CodeFile) => /path\(.*, \w+_required\(/.test(text));
+const wrapsViews = memoized(({ text }: CodeFile) => /path\(.*, \w+_required\(/.test(text));
 const isRouter = ({ name }: Code) => /rout/i.test(name);
 
 /** `app.get("/path", middleware, handler)` and its kin. */
@@ -87,8 +88,8 @@ function registered(call: Code): Route | undefined {
     return undefined;
   // Django's views mostly carry their own guards, and then the list of addresses says nothing.
   if (isDjango && !wrapsViews(call.file)) return undefined;
-  if (!isDjango && (!/^([A-Z]+ )?\/|^$/.test(address) || /^(assign|exit)$/.test(call.parent?.kind ?? "")))
-    return undefined;
+  const isAddress = address ? /^([A-Z]+ )?\//.test(address) : chained || call.args[0]?.kind !== "name";
+  if (!isDjango && (!isAddress || /^(assign|exit)$/.test(call.parent?.kind ?? ""))) return undefined;
   // Echo takes its middleware after the handler.
   const others = call.args
     .flatMap((arg) => (arg.kind === "collection" ? arg.args : arg))
@@ -126,7 +127,7 @@ function classGuards(handler: Code): Code[] {
   ];
 }
 
-const classSettings = remembered((owner: Code) =>
+const classSettings = memoized((owner: Code) =>
   (owner.body?.children ?? []).filter(
     ({ name, subject }) => RAILS_FILTER.test(name) || /_classes$|^decorators$/.test(subject?.name ?? ""),
   ),
@@ -157,7 +158,7 @@ function decorated(handler: Code): Route | undefined {
   };
 }
 
-const firstPrivate = remembered(
+const firstPrivate = memoized(
   (owner: Code) =>
     owner.body?.children.find(({ kind, name }) => kind === "name" && /^(private|protected)$/.test(name))?.start ??
     owner.end,
@@ -222,13 +223,45 @@ function exported(statement: Code): Route[] {
   });
 }
 
-export const routesOf = remembered((file: CodeFile): Route[] => [
+const unanchored = ({ source }: RegExp) => `(?:${source.replace(/[$^]/g, "")})`;
+const QUOTE = String.raw`([a-z]{0,2}["'\x60]|%[qQ]?[({[])`;
+const ADDRESS = `${QUOTE}([A-Z]+ )?/`;
+const REGISTERS_WITH = String.raw`\b${unanchored(REGISTERS)}(?=[<( ])(?<!(=|\b(return|await|if|not|def|function)) [\w.]+)(<.*>)?[( ]\s*`;
+const holding = (...holds: RegExp[]): Cue => ({ holds });
+const CUES: Cue[] = [
+  holding(
+    new RegExp(
+      String.raw`${REGISTERS_WITH}(${ADDRESS}|${QUOTE}(${QUOTE}|[$#]?\{)|\{)|\broute\(|@(\S*\.)?${unanchored(DECLARES)}\b`,
+      "i",
+    ),
+  ),
+  {
+    reaches: [new RegExp(String.raw`=\s*${ADDRESS}`)],
+    holds: [new RegExp(String.raw`${REGISTERS_WITH}\w+\s*(,|do\b|\{)`, "i")],
+  },
+];
+const OWN_CUES: Partial<Record<Language, Cue[]>> = {
+  javascript: [holding(/\bexport\b/, /\b(GET|POST|PUT|PATCH|DELETE|loader|action)\b/)],
+  python: [
+    holding(
+      /\bclass \w+\(([^:]{300}|[^:]{0,300}(View|Resource|Handler))|\bdef \w+\(\s*request\b|path\(.*, \w+_required\(/,
+    ),
+  ],
+  ruby: [holding(/Controller\b/)],
+};
+
+/** A file that meets none of these has no route. */
+export function routeCues({ path, language }: Source): Cue[] {
+  return /(^|\/)((pages|server)\/api\/|page\.)/.test(path) ? ANYWHERE : [...CUES, ...(OWN_CUES[language] ?? [])];
+}
+
+export const routesOf = memoized((file: CodeFile): Route[] => [
   ...file.all("call").flatMap((call) => registered(call) ?? []),
   ...file.all("function").flatMap((fn) => decorated(fn) ?? conventional(fn) ?? []),
   ...file.root.children.flatMap(exported),
 ]);
 
-const routesByHandler = remembered((file: CodeFile) => new Map(routesOf(file).map((route) => [route.handler, route])));
+const routesByHandler = memoized((file: CodeFile) => new Map(routesOf(file).map((route) => [route.handler, route])));
 
 export function routeOf(handler: Code): Route | undefined {
   return routesByHandler(handler.file).get(handler);

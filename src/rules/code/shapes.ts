@@ -1,16 +1,18 @@
 import type { Kind, Language } from "./code.ts";
 
-type Slot = "name" | "subject" | "value" | "body" | "declaredType" | "args";
+const SLOTS = ["name", "subject", "value", "body", "declaredType", "args"] as const;
+type Slot = (typeof SLOTS)[number];
 
 /**
  * For each slot, the choices of child to fill it with, by field, type or position. For `args` that is the child whose
  * children are the arguments, or `*` for the node's own.
  */
-export type Shape = { kind: Kind } & Partial<Record<Slot, string[]>>;
+export type Shape = { kind: Kind } & Record<Slot, string[] | undefined>;
 
 function shape(kind: Kind, types: string, slots: Partial<Record<Slot, string>> = {}): [string, Shape][] {
-  const choices = Object.fromEntries(Object.entries(slots).map(([slot, list]) => [slot, list.split("|")]));
-  return types.split(/\s+/).map((type) => [type, { kind, ...choices }]);
+  // With the same properties in each, reading one is quick.
+  const choices = Object.fromEntries(SLOTS.map((slot) => [slot, slots[slot]?.split("|")]));
+  return types.split(/\s+/).map((type) => [type, { kind, ...choices } as Shape]);
 }
 
 const SHARED = [

@@ -1,5 +1,5 @@
 import { bindingsOf, resolved } from "./bindings.ts";
-import { type Code, type CodeFile, remembered } from "./code.ts";
+import { type Code, type CodeFile, memoized } from "./code.ts";
 import { is, names } from "./names.ts";
 
 /** Stands for a value that is not known, in the sketch of a string. */
@@ -14,7 +14,7 @@ const RESOLVES_URL = names("^URL url.URL");
 const PLACEHOLDER = /%(?:\(\w+\))?[-+#\d.]*[a-z]|\{\w*\}/;
 
 /** The pieces that a string is built from, in order. Undefined if the node builds none. */
-export const partsOf = remembered((node: Code): Part[] | undefined => {
+export const partsOf = memoized((node: Code): Part[] | undefined => {
   const { kind, args, subject, name, tokens } = node;
   const [first, ...rest] = args;
   if (kind === "string") return args;
@@ -66,7 +66,7 @@ function sameText({ kind, name, subject, args }: Code): Code[] | undefined {
     : undefined;
 }
 
-const sketchesIn = remembered((_: CodeFile) => new Map<Code, string>());
+const sketchesIn = memoized((_: CodeFile) => new Map<Code, string>());
 
 /** The constant text of a value, with a `HOLE` for each part that is not known. */
 export function sketch(part: Part, depth = 0): string {
@@ -110,7 +110,7 @@ export interface Setting {
   value: Code;
 }
 
-export const settingsIn = remembered(({ root }: CodeFile): Setting[] =>
+export const settingsIn = memoized(({ root }: CodeFile): Setting[] =>
   root.all("pair", "assign", "call").flatMap((at) => {
     const [first, second] = at.args;
     if (at.kind === "call") {

@@ -1,5 +1,5 @@
 import { bindingsOf, functionOf, resolved } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { chainOf, keyOf, words } from "../code/names.ts";
 import { HOLE, sketch } from "../code/values.ts";
 import { type Taint, trace } from "./trace.ts";
@@ -70,7 +70,7 @@ function testsIn(decision: Code): Code[] {
 }
 
 /** For each function, the checks in it by the path of the value that they test. */
-const checksIn = remembered((file: CodeFile) => {
+const checksIn = memoized((file: CodeFile) => {
   const checks = new Map<Code | undefined, Map<string, Check[]>>();
   const note = (check: Check, operands: (Code | undefined)[]) => {
     const scope = check.at.enclosing("function");
@@ -113,7 +113,7 @@ const checksIn = remembered((file: CodeFile) => {
 });
 
 /** Whether failing the test leaves the function or replaces the value. */
-const divertsFlow = remembered(
+const divertsFlow = memoized(
   (decision: Code) =>
     decision.all("exit", "assign").length > 0 || decision.all("call").some(({ name }) => STOPS.test(name)),
 );

@@ -1,31 +1,34 @@
 import { type Binding, bindingsOf, parametersOf } from "../code/bindings.ts";
-import { type Code, type CodeFile, type Language, remembered } from "../code/code.ts";
+import { byLanguage, type Code, type CodeFile, type Language, memoized, type Source } from "../code/code.ts";
+import { type Cue, cuesFor } from "../code/cues.ts";
 import { is, keyOf, names, pathsOf, rootOf } from "../code/names.ts";
-import { routeOf } from "../code/routes.ts";
+import { routeCues, routeOf } from "../code/routes.ts";
 
 /** What the sender of a request controls. */
-const REQUEST_DATA: Record<Language, RegExp> = {
-  javascript: names(`
+const REQUEST_DATA: Record<Language, string> = {
+  javascript: `
     (req|request|Request|NextRequest|NextApiRequest|FastifyRequest).(query|queries|body|payload|params|param|headers|header|get|cookies|file|files)
     (req|request|Request|NextRequest).(json|text|formData|parseBody|valid|arrayBuffer) ^req.(url|path|originalUrl)
     ^(ctx|context).(query|params|headers|cookies) ^event.(body|queryStringParameters|pathParameters|params)
     searchParams ^(*/)?(next/navigation|react-router|react-router-dom|react).(useSearchParams|useParams) ^useSearchParams
     useRouter.query $route.(query|params) useRoute.(query|params) location.(search|hash) document.(URL|referrer)
-    ^(h3.)?(getQuery|readBody|getRouterParam|getRouterParams|getHeader|getCookie)`),
-  python: names(`
+    ^(h3.)?(getQuery|readBody|getRouterParam|getRouterParams|getHeader|getCookie)`,
+  python: `
     request.(args|form|values|json|get_json|data|get_data|files|cookies|headers|view_args|stream|referrer)
     request.(GET|POST|FILES|COOKIES|META|body|query_params|path_params|query|match_info|post|params)
-    Request.(query_params|path_params|json|body|form|headers|cookies) ^self.(get_argument|get_query_argument|get_body_argument|get_cookie)`),
-  go: names(`
+    Request.(query_params|path_params|json|body|form|headers|cookies) ^self.(get_argument|get_query_argument|get_body_argument|get_cookie)`,
+  go: `
     http.Request.(FormValue|PostFormValue|PathValue|FormFile|Form|PostForm|Body|Cookie|Referer|Header.Get|URL.Query|URL.Path)
     (gin.Context|echo.Context|fiber.Ctx).(*Query*|Param|Params|*PostForm|FormValue|FormFile|GetHeader|Cookie|Body|GetRawData)
     (gin.Context|echo.Context|fiber.Ctx).(*Bind*|BodyParser|Request.(Body|FormValue|URL.Query|URL.Path|Header.Get))
-    fiber.Ctx.Get chi.URLParam mux.Vars httprouter.Params.ByName`),
-  java: names(`
+    fiber.Ctx.Get chi.URLParam mux.Vars httprouter.Params.ByName`,
+  java: `
     (HttpServletRequest|ServletRequest|WebRequest).(getParameter*|getHeader|getQueryString|getCookies|getInputStream|getReader|getPart|getPathInfo)
-    (Context|ServerRequest|RoutingContext).(queryParam|pathParam|formParam|pathVariable|body) ^(ctx|req).(queryParam|queryParams|pathParam|formParam)`),
-  ruby: names("^(params|cookies) ^request.(params|body|raw_post|headers|referer|referrer|query_parameters|cookies)"),
+    (Context|ServerRequest|RoutingContext).(queryParam|pathParam|formParam|pathVariable|body) ^(ctx|req).(queryParam|queryParams|pathParam|formParam)`,
+  ruby: "^(params|cookies) ^request.(params|body|raw_post|headers|referer|referrer|query_parameters|cookies)",
 };
+
+const IS_REQUEST_DATA = byLanguage((language) => names(REQUEST_DATA[language]));
 
 /** Spring, JAX-RS and NestJS mark the parameters that they fill from the request. */
 const INPUT_MARK =
@@ -33,18 +36,26 @@ const INPUT_MARK =
 const INJECTED = /Depends|Security|Request\b|Response|Session|BackgroundTasks|Dep\b|Current[A-Z]/;
 const PASSED_IN_CONTEXT = /^(params|query|body|searchParams)$/;
 
+const FILLED_BY_FRAMEWORK = new RegExp(
+  String.raw`@(\S*\.)?${INPUT_MARK.source.slice(1, -1)}\b|\b(addEventListener|searchParams|FormData)\b`,
+);
+const INPUT_CUES = byLanguage((language) => [...cuesFor(REQUEST_DATA[language]), { holds: [FILLED_BY_FRAMEWORK] }]);
+
+/** Nothing comes from a request in a file that meets none of these. */
+export const inputCues = (file: Source): Cue[] => [...INPUT_CUES[file.language], ...routeCues(file)];
+
 /** The path under which request data is known, if the expression reads some. */
 export function requestData(node: Code): string | undefined {
   const { language } = node.file;
   // Ruby's `params` is a method. A variable of that name is something else.
   if (node.kind === "name" && (language !== "ruby" || !isRubyWebCode(node.file) || bindingsOf(node).length > 0))
     return undefined;
-  return is(node, REQUEST_DATA[language])
-    ? pathsOf(node).findLast((path) => REQUEST_DATA[language].test(path))
+  return is(node, IS_REQUEST_DATA[language])
+    ? pathsOf(node).findLast((path) => IS_REQUEST_DATA[language].test(path))
     : undefined;
 }
 
-const isRubyWebCode = remembered(
+const isRubyWebCode = memoized(
   ({ path, text }: CodeFile) =>
     /(controller|helper)s?\b/.test(path) || /^\s*(get|post|put|patch|delete)\b.* do\b|Controller\b/m.test(text),
 );
@@ -52,7 +63,7 @@ const isRubyWebCode = remembered(
 /** Whether a framework fills the name from the request, or it is destructured from one. */
 export function isRequestBinding({ at, parameter, value, fields: [field] }: Binding): boolean {
   const { language } = at.file;
-  if (value && field) return pathsOf(value).some((path) => REQUEST_DATA[language].test(`${path}.${field}`));
+  if (value && field) return pathsOf(value).some((path) => IS_REQUEST_DATA[language].test(`${path}.${field}`));
   if (!parameter) return false;
   const { node, owner, name } = parameter;
   if (node.decorators.some((mark) => INPUT_MARK.test(mark.name))) return true;

@@ -10,7 +10,7 @@ import {
   passedParameters,
   resolved,
 } from "../code/bindings.ts";
-import { type Code, type CodeFile, remembered } from "../code/code.ts";
+import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { chainOf, is, keyOf, names } from "../code/names.ts";
 import { partsOf, sketch } from "../code/values.ts";
 import { isRequestBinding, requestData } from "./sources.ts";
@@ -214,14 +214,14 @@ function argumentFor(parameter: Parameter, call: Code): Code | undefined {
   return named?.value ?? call.args[passedParameters(parameter.owner).indexOf(parameter)];
 }
 
-const returnsOf = remembered((fn: Code): Code[] => {
+const returnsOf = memoized((fn: Code): Code[] => {
   const { body, file } = fn;
   const explicit = fn.all("exit").filter((exit) => exit.type.startsWith("return") && exit.enclosing("function") === fn);
   const implicit = body?.kind !== "block" ? body : file.language === "ruby" ? body.children.at(-1) : undefined;
   return [...explicit.map(({ value }) => value), implicit].filter((result) => result !== undefined);
 });
 
-const enumsIn = remembered(
+const enumsIn = memoized(
   ({ text }: CodeFile) =>
     new Set([...text.matchAll(/\benum (\w+)|\bclass (\w+)\([\w, .]*Enum\)/g)].map((match) => match[1] ?? match[2])),
 );
@@ -229,7 +229,7 @@ const enumsIn = remembered(
 const isInertType = (file: CodeFile, type: string) => INERT_TYPE.test(type) || enumsIn(file).has(type);
 
 /** The fields that a schema or a type in the file limits to numbers, a list of values or a pattern. */
-const constrainedFields = remembered((file: CodeFile) => {
+const constrainedFields = memoized((file: CodeFile) => {
   const fields = new Set<string | undefined>();
   const isShort = ({ start, end }: Code) => end - start < 300;
   for (const node of file.root.all("pair", "assign", "parameter").filter(isShort)) {

@@ -1,14 +1,12 @@
 import type { Language } from "../code/code.ts";
 
-/** A line of code. A string or a comment that goes on over several lines does not end it. */
+/** A line of code. A string that goes on over several lines does not end it. */
 export interface Line {
   start: number;
   indent: number;
-  /** How many brackets are open at its start. */
-  depth: number;
-  /** Trimmed, with no comment or docstring. */
+  /** Trimmed, with no comment at its end. */
   code: string;
-  /** The comments after its code. They are kept, since text that only looks like a comment must not be lost. */
+  /** That comment. It is kept, since text that only looks like one must not be lost. */
   remark: string;
 }
 
@@ -18,59 +16,40 @@ const quoted = (mark: string, stop = "") =>
 const block = (mark: string) =>
   String.raw`${mark}{3}[^\\${mark}]*(?:(?:\\[^]|${mark}(?!${mark}{2}))[^\\${mark}]*)*${mark}{0,3}`;
 const SHORT_STRING = `${quoted('"', "\\n")}|${quoted("'", "\\n")}`;
-const PATTERN = String.raw`/(?<=[=(,:!&|?~] ?/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^\\/\n[])+/?`;
-const SLASH_COMMENT = String.raw`//.*|/\*[^]*?(?:\*/|$)`;
-const HEREDOC = String.raw`<<[~-]?["']?([A-Z_a-z]\w*)[^]*?(?:\n[ \t]*\2\b|$)`;
+const PATTERN = String.raw`/(?![/*])(?<=[=(,:!&|?~] ?/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^\\/\n[])+/?`;
+const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
+const HEREDOC = String.raw`<<[~-]?["']?(?<tag>[A-Z_a-z]\w*)[^]*?(?:\n[ \t]*\k<tag>\b|$)`;
 
-const tokens = (comment: string, ...texts: string[]) =>
-  new RegExp(String.raw`\n|[()[\]{}]|(${comment})|${texts.join("|")}`, "g");
-const TOKENS: Record<Language, RegExp> = {
-  javascript: tokens(SLASH_COMMENT, SHORT_STRING, quoted("`"), PATTERN),
-  python: tokens("#.*", block('"'), block("'"), SHORT_STRING),
-  go: tokens(SLASH_COMMENT, SHORT_STRING, "`[^`]*`?"),
-  java: tokens(SLASH_COMMENT, block('"'), SHORT_STRING),
-  ruby: tokens(String.raw`#(?!\{).*|=begin\b[^]*?(?:\n=end|$)`, SHORT_STRING, PATTERN, HEREDOC),
-};
-
-const nesting = (sign: string) => ("([{".includes(sign) ? 1 : ")]}".includes(sign) ? -1 : 0);
-
-/** A far cheaper reading than the parser's. Undefined if it has lost its way, as brackets that do not pair show. */
-export function linesIn(text: string, language: Language): { lines: Line[]; strings: string[] } | undefined {
-  const pattern = TOKENS[language];
-  const lines: Line[] = [];
-  const strings: string[] = [];
-  let line: Line = { start: 0, indent: 0, depth: 0, code: "", remark: "" };
-  let [depth, copied] = [0, 0];
-  const endLine = (end: number) => {
-    const code = line.code + text.slice(copied, end);
-    line.code = code.trim();
-    line.indent = code.length - code.trimStart().length;
-    if (line.code) lines.push(line);
-    copied = end + 1;
-    line = { start: copied, indent: 0, depth, code: "", remark: "" };
-  };
-  pattern.lastIndex = 0;
-  for (let match = pattern.exec(text); match && depth >= 0; match = pattern.exec(text)) {
-    const { 0: token, 1: comment, 2: heredoc, index } = match;
-    if (token === "\n") endLine(index);
-    else if (comment) {
-      line.code += text.slice(copied, index);
-      if (line.code.trim()) line.remark += `\n${comment}`;
-      copied = pattern.lastIndex;
-    } else if (token.length === 1) depth += nesting(token);
-    else if (language === "python" && depth === 0 && isDocstring(text.slice(line.start, index), lines.at(-1))) {
-      line.code += `${text.slice(copied, index)}""`;
-      copied = pattern.lastIndex;
-    } else if (language === "javascript" && nestsTemplate(token)) return undefined;
-    else {
-      strings.push(token);
-      if (heredoc) for (const sign of token.slice(0, token.indexOf("\n"))) depth += nesting(sign);
-    }
-  }
-  endLine(text.length);
-  return depth === 0 ? { lines, strings } : undefined;
+/** Captures a line's indentation, its code, and the comment at its end. `prose` is passed over where it starts a line. */
+function line(remark: string, prose: string, ...texts: string[]): RegExp {
+  const code = String.raw`(?:[^\n"'\x60/#<]+|${texts.join("|")}|(?!${remark})[^\n])*`;
+  return new RegExp(String.raw`([ \t]*)(?:${prose})?(${code})([^\n]*)\n?`, "y");
 }
 
-const nestsTemplate = (token: string) => token.startsWith("`") && token.lastIndexOf("${") > token.lastIndexOf("}");
+const LINE: Record<Language, RegExp> = {
+  javascript: line("//", BLOCK_COMMENT, BLOCK_COMMENT, SHORT_STRING, quoted("`"), PATTERN),
+  python: line("#", "(?!)", block('"'), block("'"), SHORT_STRING),
+  go: line("//", BLOCK_COMMENT, BLOCK_COMMENT, SHORT_STRING, "`[^`]*`?"),
+  java: line("//", BLOCK_COMMENT, BLOCK_COMMENT, block('"'), SHORT_STRING),
+  ruby: line("#(?!\\{)", String.raw`=begin\b[^]*?(?:\n=end|$)`, SHORT_STRING, PATTERN, HEREDOC),
+};
 
-const isDocstring = (lead: string, above: Line | undefined) => /^\s*r?$/.test(lead) && !above?.code.endsWith("\\");
+/** Whether the next line is part of the same statement. */
+export const isUnfinished = ({ code }: Line) => /[-+*/%&|^=,.?\\([{]$|=>$/.test(code.slice(-2).replace("..", ""));
+
+/** A far cheaper reading than the parser's. Comments and docstrings, which are half of many files, are left out. */
+export function linesIn(text: string, language: Language): Line[] {
+  const pattern = LINE[language];
+  const lines: Line[] = [];
+  pattern.lastIndex = 0;
+  while (pattern.lastIndex < text.length) {
+    const match = pattern.exec(text) as RegExpExecArray;
+    const code = match[2]?.trim();
+    if (!code) continue;
+    const above = lines.at(-1);
+    const isDocstring = language === "python" && /^r?("""|''')/.test(code) && !(above && isUnfinished(above));
+    const indent = match[1]?.length ?? 0;
+    lines.push({ start: match.index, indent, code: isDocstring ? '""' : code, remark: match.at(-1) ?? "" });
+  }
+  return lines;
+}

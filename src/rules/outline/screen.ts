@@ -1,46 +1,59 @@
-import type { ChangedFile } from "../../core/diff.ts";
+import { remembered } from "../../core/collections.ts";
+import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import type { Change } from "../change.ts";
-import type { Cue, Hit, Rule } from "../rule.ts";
-import { holds, spansOf } from "./pieces.ts";
-import { affectedBy, reaching, withDependencies } from "./reach.ts";
+import { ANYWHERE, type Cue } from "../code/cues.ts";
+import type { Hit, Rule } from "../rule.ts";
+import { editedLines } from "../sides.ts";
+import { declaredBy, fieldsSetBy } from "./gifts.ts";
+import { meeting, readersOf, withCalls, withSources } from "./links.ts";
+import { parseAround, piecesAt } from "./parts.ts";
+import type { Outline, Piece } from "./pieces.ts";
+
+/** A shorter file is parsed in less time than it takes to rule that out. */
+const MIN_CHARACTERS = 2000;
 
 /**
  * Those of the rules that may find something new in the file, which is then parsed whole for them. This never makes a
- * finding. It only proves that there is none, from words or from a few pieces, and in doubt it keeps the rule.
+ * finding. It only shows that there is none, from words or from a few pieces, and in doubt it keeps the rule.
  */
-export async function screen<Entry extends readonly [string, Rule]>(
-  entries: Entry[],
-  file: ChangedFile,
-  change: Change,
-): Promise<Entry[]> {
-  const outline = entries.length > 0 ? await change.outline("head", file.path) : undefined;
-  if (!outline) return entries;
-  const cues = new Map<Rule, Cue[]>();
-  for (const [, rule] of entries) {
-    const given = typeof rule.cues === "function" ? await rule.cues(change) : rule.cues;
-    if (given)
-      cues.set(
-        rule,
-        given.filter((cue) => cue.every((words) => words.test(outline.code))),
-      );
+export async function screen(rules: Rule[], file: ChangedFile, change: Change): Promise<Rule[]> {
+  const outline =
+    ((await change.text(file.path)) ?? "").length >= MIN_CHARACTERS && (await change.outline("head", file.path));
+  if (!outline) return rules;
+  const affected = affectedBy(file, outline);
+  const sources = withSources(outline, affected);
+  const nearEdits = outline.pieces.filter((piece) => sources.has(piece));
+  const met = new Map<Cue, Iterable<Piece>>();
+  const suspectsFor = (cue: Cue, { isLocal }: Rule) =>
+    isLocal
+      ? meeting(outline, cue, nearEdits).filter((piece) => affected.has(piece))
+      : [...remembered(met, cue, () => withCalls(outline, meeting(outline, cue)))];
+  const suspects = new Map<Rule, Piece[]>();
+  for (const rule of rules) {
+    const pieces = ((await rule.cues?.(outline, change)) ?? ANYWHERE).flatMap((cue) => suspectsFor(cue, rule));
+    if (pieces.length > 0) suspects.set(rule, pieces);
   }
-  const cued = entries.filter(([, rule]) => rule.concerns?.(outline) ?? cues.get(rule)?.length !== 0);
-  if (cued.length === 0 || cued.some(([, rule]) => !cues.has(rule))) return cued;
+  const cued = [...suspects.keys()];
+  const part = cued.length > 0 && (await parseAround(outline, [...suspects.values()].flat()));
+  if (!part) return cued;
+  const kept: Rule[] = [];
+  for (const rule of cued) {
+    const hits = rule.inCode?.(part, change.config) ?? [];
+    if (rule.isLocal ? await anyHolds(hits, change) : hits.length > 0) kept.push(rule);
+  }
+  return kept;
+}
 
-  const candidates = new Set(
-    [...cues.values()]
-      .flat()
-      .flatMap((cue) => cue.reduce((left, words) => reaching(outline, left, words), outline.pieces)),
+/** The pieces that may mean something else than they did: they are edited, or read from one that is, or is gone. */
+function affectedBy(file: ChangedFile, outline: Outline): Set<Piece> {
+  const { language } = outline;
+  const edited = piecesAt(outline, editedLines(file, "head"));
+  const gone = linesOf(file, "-").flatMap(({ text: code }) =>
+    /^\S/.test(code) ? declaredBy({ kind: "statement", heading: code, code }, language) : fieldsSetBy(code, language),
   );
-  const before = candidates.size > 0 && file.status === "modified" && (await change.outline("base", file.oldPath));
-  const suspects = [...candidates].filter(before ? affectedBy(before, outline) : () => true);
-  if (suspects.length === 0) return [];
-  const part = await change.part("head", file.path, spansOf(outline, withDependencies(outline, suspects)));
-  const isInSuspect = ({ at }: Hit) => suspects.some((piece) => holds(piece, at));
-  for (const [, rule] of cued) {
-    if (!part || (await anyHolds(rule.inCode?.(part, change.config).filter(isInSuspect) ?? [], change))) return cued;
-  }
-  return [];
+  const named = new RegExp(String.raw`\b(${[...new Set(gone)].join("|") || "(?!)"})\b`);
+  const changed = [...edited, ...outline.pieces.filter(({ code }) => named.test(code))];
+  return new Set([...changed, ...readersOf(outline, changed)]);
 }
 
 export async function anyHolds(hits: Hit[], change: Change): Promise<boolean> {

@@ -1,0 +1,108 @@
+import { remembered } from "../../core/collections.ts";
+import { memoized } from "../code/code.ts";
+import type { Cue } from "../code/cues.ts";
+import { declaredBy, fieldsSetBy, originsIn, variablesSetBy, WORD } from "./gifts.ts";
+import { type Outline, type Piece, withContainers, withMembers } from "./pieces.ts";
+
+/** Another object's member is no name of the file's. */
+const OWN_WORD = /\b(?<!(?<!self|this|\.)\.)[A-Za-z_]\w*/g;
+
+/** A piece may give a name a value, be the function of that name, read it, or pass its value on to what it gives. */
+type Role = "gives" | "names" | "reads" | "passes";
+type Name = Record<Role, Piece[]> & { word: string };
+/** `origins` is the code that the values it gives come from. */
+type Links = Record<Role, Name[]> & { origins: string };
+
+/** Which pieces share which names. It goes by words, and so finds too many links and not too few. */
+const linksIn = memoized(({ pieces, language }: Outline) => {
+  const scopes = new Map<Piece | undefined, Map<string, Name>>();
+  const links = new Map<Piece, Links>();
+  const link = (piece: Piece, role: Role, name: Name) => {
+    if (name[role].at(-1) === piece) return;
+    name[role].push(piece);
+    links.get(piece)?.[role].push(name);
+  };
+  const declare = (piece: Piece, role: Role, words: string[]) => {
+    const scope = remembered(scopes, piece.container, () => new Map<string, Name>());
+    for (const word of words) {
+      const name = remembered(scope, word, () => ({ word, gives: [], names: [], reads: [], passes: [] }));
+      link(piece, role, name);
+    }
+  };
+  const use = (piece: Piece, role: Role, words: string[] | null) => {
+    for (let inner: Piece | undefined = piece; inner; inner = inner.container) {
+      const scope = scopes.get(inner.container);
+      for (const word of words ?? []) {
+        const name = scope?.get(word);
+        if (name && (role !== "gives" || name.gives[0]?.kind === "statement")) link(piece, role, name);
+      }
+    }
+  };
+  for (const piece of pieces) {
+    links.set(piece, { gives: [], names: [], reads: [], passes: [], origins: "" });
+    // Short of following a value into a function, all that a rule asks of one is whether it is async.
+    const role = piece.kind === "statement" || /\basync\b/.test(piece.heading) ? "gives" : "names";
+    if (piece.kind !== "container") declare(piece, role, declaredBy(piece, language));
+  }
+  for (const piece of pieces) {
+    declare(piece, "gives", fieldsSetBy(piece.code, language));
+    use(piece, "gives", variablesSetBy(piece.code, language));
+  }
+  const word = language === "go" ? WORD : OWN_WORD;
+  for (const [piece, own] of links) {
+    const given = own.gives.map((name) => name.word);
+    own.origins = piece.kind === "statement" ? piece.code : given.length > 0 ? originsIn(piece, given) : "";
+    use(piece, "reads", piece.code.match(word));
+    use(piece, "passes", own.origins.match(word));
+  }
+  return links;
+});
+
+/** The pieces in one of the roles `to` for a name for which one of these has one of the roles `from`. */
+function linked(outline: Outline, pieces: Iterable<Piece>, from: Role[], to: Role[], found = new Set<Piece>()) {
+  const followed = new Set<Name>();
+  for (const piece of pieces) {
+    const links = linksIn(outline).get(piece) as Links;
+    for (const name of from.flatMap((role) => links[role])) {
+      if (!followed.has(name)) for (const role of to) for (const other of name[role]) found.add(other);
+      followed.add(name);
+    }
+  }
+  return found;
+}
+
+/** These pieces, and all that are linked to them in any number of steps. */
+function closure(outline: Outline, pieces: Iterable<Piece>, from: Role[], to: Role[]): Set<Piece> {
+  const found = new Set(pieces);
+  return linked(outline, found, from, to, found);
+}
+
+/** The pieces that may read a value from these, however many names it passes through. */
+export const readersOf = (outline: Outline, pieces: Iterable<Piece>) =>
+  linked(outline, closure(outline, pieces, ["gives"], ["passes"]), ["gives"], ["reads"]);
+
+/** The pieces, and all that they may read a value from. */
+export function withSources(outline: Outline, pieces: Iterable<Piece>): Set<Piece> {
+  const readers = withContainers(pieces);
+  return new Set([
+    ...readers,
+    ...closure(outline, linked(outline, readers, ["reads"], ["gives"]), ["passes"], ["gives"]),
+  ]);
+}
+
+/** The pieces, and all that a value in them can reach by being stored or returned, and then passed on. */
+export const withCalls = (outline: Outline, pieces: Iterable<Piece>) =>
+  closure(outline, closure(outline, pieces, ["gives", "names"], ["reads"]), ["reads"], ["gives", "names"]);
+
+/** Those of the pieces that meet the cue. They must come with all that they read from. */
+export function meeting(outline: Outline, { holds = [], reaches = [] }: Cue, among = outline.pieces): Piece[] {
+  let left = among;
+  for (const pattern of reaches) {
+    const holders = left.length > 0 ? withMembers(among, ({ code }) => pattern.test(code)) : new Set<Piece>();
+    const givers = [...holders].filter((piece) => pattern.test(linksIn(outline).get(piece)?.origins ?? ""));
+    const readers = readersOf(outline, givers);
+    left = left.filter((piece) => holders.has(piece) || readers.has(piece));
+  }
+  for (const pattern of holds) left = [...withMembers(left, ({ code }) => pattern.test(code))];
+  return left;
+}
