@@ -2,7 +2,7 @@ import { getInput, setFailed } from "@actions/core";
 import { messageOf, UserError } from "../core/errors.ts";
 import { statusOf } from "../github/hub.ts";
 import { RateLimited } from "../github/rate-limit.ts";
-import { honourProxy } from "../repo/proxy.ts";
+import { setUpFetch } from "../repo/network.ts";
 import { failUnlessEnded } from "../repo/unfinished.ts";
 import { printable } from "../report/printable.ts";
 import { workflowHub } from "./hub.ts";
@@ -20,7 +20,7 @@ failUnlessEnded(runMode().catch(explain), 1);
 async function runMode(): Promise<void> {
   const [, load] = Object.entries(modes).find(([name]) => name === getInput("mode")) ?? [];
   if (!load) throw new UserError(`The input "mode" must be one of ${Object.keys(modes).join(", ")}.`);
-  await honourProxy();
+  await setUpFetch();
   await (await load())(workflowHub());
 }
 

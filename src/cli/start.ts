@@ -1,13 +1,13 @@
 import { constants } from "node:os";
 import { CommanderError } from "commander";
 import { ModelError, messageOf, UserError } from "../core/errors.ts";
-import { honourProxy } from "../repo/proxy.ts";
+import { setUpFetch } from "../repo/network.ts";
 import { failUnlessEnded } from "../repo/unfinished.ts";
 import { EXIT } from "./exit.ts";
 import { log } from "./log.ts";
 import { program } from "./program.ts";
 
-program.hook("preAction", honourProxy);
+program.hook("preAction", setUpFetch);
 
 // Exiting, unlike dying of the signal, removes worktrees and ends the project's commands. `serve` finishes its work.
 program.hook("preAction", (_program, command) => {

@@ -1,7 +1,11 @@
 // Model faults as a user meets them.
+import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { call, report, turns } from "../support/model.ts";
-import { createRepo, scriptedModel } from "../support/repo.ts";
+import { createRepo, scriptedModel, tempDir } from "../support/repo.ts";
 
 const NOW = { "retry-after": "0" };
 const CODE = Array.from(
@@ -45,6 +49,18 @@ test("a model that hangs leaves the review incomplete", async () => {
     { env: () => ({ PULLPROOF_MODEL_TIMEOUT: "0.2" }) },
   );
   expect([exitCode, error]).toEqual([3, expect.stringContaining("did not answer")]);
+});
+
+test("a limit over five minutes holds, though Node's fetch would give up then", async () => {
+  // Stands in for the five minutes.
+  const impatient = path.join(tempDir(), "impatient.cjs");
+  const undici = JSON.stringify(createRequire(import.meta.url).resolve("undici-7"));
+  writeFileSync(impatient, `const u = require(${undici}); u.setGlobalDispatcher(new u.Agent({ headersTimeout: 1 }));`);
+  const { exitCode, spend } = await review(
+    { reviewer: () => sleep(2000, report()) },
+    { env: () => ({ PULLPROOF_MODEL_TIMEOUT: "900", NODE_OPTIONS: `--require ${impatient}` }) },
+  );
+  expect([exitCode, spend.requests]).toEqual([0, 1]);
 });
 
 test("a stand-in's fixed small usage is not taken for a cut prompt", async () => {
