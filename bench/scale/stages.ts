@@ -1,7 +1,8 @@
 // Where the cases run. Each stage's `measure` gives what one action cost.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { execa } from "execa";
@@ -21,12 +22,14 @@ async function startMeter() {
   const folder = mkdtempSync(path.join(tmpdir(), "pullproof-scale-"));
   const model = await startModel({ ...smoothScript(), answerer: () => answer() });
   const file = path.join(folder, "meter");
-  const env = { NODE_OPTIONS: `--import=${new URL("meter.js", import.meta.url)}`, METER_FILE: file };
+  const env = { NODE_OPTIONS: `--import=${new URL("meter.js", import.meta.url)}`, METER_FILE: file, TMPDIR: folder };
   async function measure(action) {
     writeFileSync(file, "");
     const start = performance.now();
     await action();
     const seconds = (performance.now() - start) / 1000;
+    // Workspaces are removed in the background, which must not slow the next case.
+    while (readdirSync(folder).some((name) => /^pullproof-\d/.test(name))) await sleep(50);
     const lines = readFileSync(file, "utf8").split("\n");
     const column = (index) => lines.map((line) => Number(line.split(" ")[index] ?? 0));
     return { seconds, cpu: column(0).reduce((sum, cpu) => sum + cpu), megabytes: Math.max(...column(1)) };
