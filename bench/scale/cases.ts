@@ -1,7 +1,16 @@
 // Each case is run at `size` and at ten times it, and gives the cost of each thing that it does, by name.
 import { costsWithOpenPulls } from "../../test/simulation/costs.ts";
 import { FAULTY, FIXED_LINE, ISSUE, SOUND } from "../../test/support/till.ts";
-import { addLedgerEntries, addOldRuns, addTalk, importCommits, manyCommits, manyFiles, manyLines } from "./inputs.ts";
+import {
+  addLedgerEntries,
+  addOldRuns,
+  addTalk,
+  importCommits,
+  manyCommits,
+  manyFiles,
+  manyLines,
+  manyModules,
+} from "./inputs.ts";
 import { onDisk, onGitHub } from "./stages.ts";
 
 async function using(starting, work) {
@@ -107,7 +116,8 @@ export const cases = [
   ...hosted("files", 5000, ["app"], withFiles(labelToMerge), { name: "label" }),
   ...hosted("files", 5000, ["app"], withFiles(askAndFix), { name: "ask fix" }),
   ...hosted("files", 5000, ["app"], withFiles(mergeToDeploy), { name: "ship", ship: { deploy: "true", e2e: "true" } }),
-  cli("changed lines", 10_000, (count) => [[], manyLines(count)], [["review"]]),
+  cli("Go modules", 50, (count) => [[{ files: manyModules(count) }], SOUND], [["init", "--yes"]]),
+  cli("changed lines", 10_000, (count) => [[], manyLines(count)], [["review"], ["gate", "--check"]]),
   ...hosted("changed lines", 10_000, ["one-step", "app"], (stage, count) => review(stage, manyLines(count))),
   cli("commits", 5000, (count) => [manyCommits(count), SOUND], [["why", "lib/part0"]]),
   ...hosted("commits", 5000, ["app"], withCommits(review)),

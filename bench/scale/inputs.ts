@@ -14,6 +14,15 @@ const definition = (id) => `export function step${id}(amount) {\n  const fee = $
 export const manyFiles = (count) =>
   Object.fromEntries(range(count).map((id) => [`lib/part${id % 500}/step${id}.js`, definition(id)]));
 
+/** Each has a hundred files. */
+export const manyModules = (count) =>
+  Object.fromEntries(
+    range(count).flatMap((id) => [
+      [`services/part${id}/go.mod`, `module example.com/part${id}\n`],
+      ...range(99).map((file) => [`services/part${id}/step${file}_test.go`, "package part\n"]),
+    ]),
+  );
+
 export const manyLines = (count) =>
   Object.fromEntries(
     range(count / LINES_PER_FILE).map((file) => [

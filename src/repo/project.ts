@@ -3,19 +3,9 @@ import type { Check, Step } from "../core/commands-config.ts";
 import { CONFIG_PATHS, type Config } from "../core/config.ts";
 import { UserError } from "../core/errors.ts";
 import { isLockfile, isManifest, matcher } from "../core/paths.ts";
-import { ecosystems } from "./ecosystems/all.ts";
-import type { Ecosystem, Folder, Recipe } from "./ecosystems/ecosystem.ts";
+import { detect, type Found, hasTests, isWithin } from "./ecosystems/detect.ts";
+import type { Recipe } from "./ecosystems/ecosystem.ts";
 import type { Tree } from "./tree.ts";
-
-const MAX_DEPTH = 3;
-
-/** Manifests in these are samples or other people's. */
-const isAside = matcher([
-  ".*/",
-  "_*/",
-  "{node_modules,vendor,third_party,third-party,testdata,fixture,fixtures,template,templates}",
-  "{test,tests,e2e,example,examples,sample,samples,demo,demos,doc,docs,website,bench,benchmark,benchmarks,fuzz}",
-]);
 
 /** One package manager's share of the set-up. */
 export interface Installer extends Pick<Recipe, "safe" | "runtimeInstall" | "needsNothing"> {
@@ -33,12 +23,6 @@ export interface Installer extends Pick<Recipe, "safe" | "runtimeInstall" | "nee
 export interface Project {
   installers: Installer[];
   checks: Check[];
-}
-
-interface Found {
-  ecosystem: Ecosystem;
-  dir: string;
-  recipe: Recipe;
 }
 
 /** The project's commands, from the config or else from the base's files. A change never chooses its own checks. */
@@ -63,46 +47,6 @@ export function requireChecks(project: Project): Project {
   throw new UserError(
     `No test command was found, so no change can be proved. List yours under "checks:" in ${CONFIG_PATHS[0]}, and what installs dependencies under "setup:".`,
   );
-}
-
-const hasTests = ({ recipe }: Found) => recipe.checks.some(({ kind }) => kind === "test");
-const isWithin = (dir: string, path: string) => dir === "." || path.startsWith(`${dir}/`);
-
-async function detect(base: Tree): Promise<Found[]> {
-  const files = await base.list();
-  const found: Found[] = [];
-  for (const ecosystem of ecosystems) {
-    const marked = files.filter((file) => ecosystem.markers.includes(posix.basename(file))).map(posix.dirname);
-    const dirs = [...new Set(marked)]
-      .filter((dir) => dir === "." || (dir.split("/").length <= MAX_DEPTH && !isAside(dir)))
-      .sort((a, b) => Number(b === ".") - Number(a === ".") || a.length - b.length);
-    for (const dir of dirs) {
-      const covers = (outer: Found) => outer.ecosystem === ecosystem && hasTests(outer) && isWithin(outer.dir, dir);
-      if (!ecosystem.nests && found.some(covers)) continue;
-      // What belongs to a project further in says nothing about this one, unless they form a workspace.
-      const inner = ecosystem.nests ? dirs.filter((other) => other !== dir && isWithin(dir, other)) : [];
-      const own = files.filter((file) => !inner.some((other) => isWithin(other, file)));
-      found.push({ ecosystem, dir, recipe: await ecosystem.detect(folderOf(base, own, dir)) });
-    }
-  }
-  return found;
-}
-
-function folderOf(base: Tree, all: string[], dir: string): Folder {
-  const files = all
-    .filter((file) => isWithin(dir, file))
-    .map((file) => (dir === "." ? file : file.slice(dir.length + 1)));
-  const names = new Set(files);
-  const automation = all.filter(
-    (file) => file.startsWith(".github/workflows/") || file === posix.join(dir, "Makefile"),
-  );
-  return {
-    dir,
-    files,
-    has: (name) => names.has(name),
-    text: async (name) => (names.has(name) && (await base.read(posix.join(dir, name)))) || "",
-    automation: async () => [...(await base.readMany(automation)).values()].join("\n"),
-  };
 }
 
 function installerOf({

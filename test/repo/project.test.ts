@@ -7,7 +7,7 @@ import { describeProject } from "../../src/repo/project.ts";
 
 function detect(files, config = {}) {
   const read = async (name) => (typeof files[name] === "object" ? JSON.stringify(files[name]) : files[name]);
-  const readMany = async (names) => new Map(names.map((name) => [name, files[name]]));
+  const readMany = async (names) => new Map(await Promise.all(names.map(async (name) => [name, await read(name)])));
   return describeProject({ list: async () => Object.keys(files), read, readMany }, configSchema.parse(config));
 }
 
