@@ -4,6 +4,7 @@ import { matcher } from "../core/paths.ts";
 import { commonGitDir } from "./commits.ts";
 import { git, gitLine, gitList, type Repo } from "./git.ts";
 import { hostPath } from "./sandbox/visible.ts";
+import { copyIndex } from "./scratch-index.ts";
 
 /** What commands drop as they go. A file that a tool wrote is never taken for junk. */
 const isJunk = matcher([
@@ -56,14 +57,14 @@ export class Checkout {
       await cp(path.join(source, "shallow"), path.join(theirs, "shallow"));
     await checkout.moveTo(commit);
     // Their git would otherwise hash every file. No command has run yet, so the path cannot be a link.
-    await cp(path.join(checkout.gitDir, "index"), path.join(theirs, "index"), { preserveTimestamps: true });
+    await copyIndex(path.join(checkout.gitDir, "index"), path.join(theirs, "index"));
     return checkout;
   }
 
   /** For a copy of this one's files that already lies at `dir`. */
   async copiedTo(dir: string): Promise<Checkout> {
     const copy = new Checkout(this.repo, dir, await mkdtemp(`${dir}-git-`), this.objects);
-    await cp(this.gitDir, copy.gitDir, { recursive: true });
+    await cp(this.gitDir, copy.gitDir, { recursive: true, preserveTimestamps: true });
     // To git every copied file looks edited, and `moveTo` would write them all again.
     await git(copy.worktree, ["update-index", "-q", "--ignore-submodules", "--refresh"]);
     copy.leftovers = [...this.leftovers];
@@ -114,8 +115,7 @@ export class Checkout {
 
   async writeTree(): Promise<string> {
     const env = { GIT_INDEX_FILE: path.join(this.gitDir, `index-${crypto.randomUUID()}`) };
-    // Git goes by the index's own time to catch an edit made just after it.
-    await cp(path.join(this.gitDir, "index"), env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    await copyIndex(path.join(this.gitDir, "index"), env.GIT_INDEX_FILE);
     // Git would run a nested repository's own config, so it must not look into one.
     const submodules = (await gitList(this.worktree, ["ls-files", "-z", "--stage"]))
       .filter((entry) => entry.startsWith("160000"))

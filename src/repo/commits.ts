@@ -1,10 +1,9 @@
-import { cp } from "node:fs/promises";
 import { remembered } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { listSome } from "../core/text.ts";
 import { git, gitLine, gitList, type Repo, tryGit } from "./git.ts";
 import { isAncestor, mergeTrees } from "./merge.ts";
-import { treeFromIndex } from "./scratch-index.ts";
+import { copyIndex, treeFromIndex } from "./scratch-index.ts";
 
 /** Where the default branch is looked for, if the remote names none. */
 export const USUAL_BRANCHES = ["origin/main", "origin/master", "main", "master"];
@@ -99,8 +98,8 @@ export async function commitIfChanged(repo: Repo, tree: string, parent: string, 
 export async function snapshotWorkingTree(repo: Repo, head: string): Promise<string> {
   const tree = await treeFromIndex(repo, async (env) => {
     const index = await gitLine(repo, ["rev-parse", "--path-format=absolute", "--git-path", "index"]);
-    // A copy spares hashing every unchanged file. Git goes by the index's own time to catch an edit made just after it.
-    await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    // A copy spares hashing every unchanged file.
+    await copyIndex(index, env.GIT_INDEX_FILE);
     await git(repo, ["add", "--all"], { env });
   });
   return commitIfChanged(repo, tree, head, "Working tree");

@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
-import { cp } from "node:fs/promises";
 import path from "node:path";
 import { commitIfChanged, emptyCommit, findCommit } from "./commits.ts";
 import { gitLine, type Repo, tryGit } from "./git.ts";
 import { mergeTrees } from "./merge.ts";
-import { treeFromIndex } from "./scratch-index.ts";
+import { copyIndex, treeFromIndex } from "./scratch-index.ts";
 
 /** What the next commit adds, as two commits that no branch holds. The user's index is left alone. */
 export async function stagedChange(repo: Repo): Promise<{ base: string; head: string }> {
@@ -23,8 +21,5 @@ async function startingPoint(repo: Repo): Promise<string> {
 async function stagedTree(repo: Repo): Promise<string> {
   // Under `git commit -a` or `git commit PATH`, a hook is told of another index, which git has locked.
   const named = process.env.GIT_INDEX_FILE || (await gitLine(repo, ["rev-parse", "--git-path", "index"]));
-  const index = path.resolve(repo.dir, named);
-  return treeFromIndex(repo, async (env) => {
-    if (existsSync(index)) await cp(index, env.GIT_INDEX_FILE);
-  });
+  return treeFromIndex(repo, (env) => copyIndex(path.resolve(repo.dir, named), env.GIT_INDEX_FILE));
 }
