@@ -57,6 +57,10 @@ export function gate(facts: GateFacts, evidence: Evidence): Gate {
   return { state: state === "pass" && evidence.unfinished ? "wait" : state, head: change.head, conditions };
 }
 
+export function isShutByMoreThanBase({ conditions: { base: _base, ...others } }: Gate): boolean {
+  return Object.values(others).some(({ state }) => state === "wait" || state === "fail");
+}
+
 /** What Pullproof built is always tested by its own `check`. */
 export function reliesOnOwnCi({ task, pull, config }: Pick<Facts, "task" | "pull" | "config">): boolean {
   return !task && pull !== undefined && config.merge.ci.length > 0;

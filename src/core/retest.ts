@@ -1,15 +1,15 @@
 import { type Decision, hold } from "./decision.ts";
 import { checkInputs, pursueCheck } from "./evidence.ts";
 import type { Change, Facts } from "./facts.ts";
-import { gate } from "./gate.ts";
+import { gate, isShutByMoreThanBase } from "./gate.ts";
 import { RETRY, retryAskedSince, track } from "./progress.ts";
 import { passed } from "./record.ts";
 
 /** A moved base is tested last, since it may well move again, and for one pull request at a time. */
 export function catchUp(facts: Facts, change: Change, decision: Decision, willMerge: boolean): void {
   const { pull, task, line } = facts;
-  const { base, ...others } = gate({ ...facts, change }, decision).conditions;
-  if (base.state !== "wait" || Object.values(others).some(({ state }) => state === "wait" || state === "fail")) return;
+  const verdict = gate({ ...facts, change }, decision);
+  if (verdict.conditions.base.state !== "wait" || isShutByMoreThanBase(verdict)) return;
   if (pull?.mustBeUpToDate) {
     decision.update = task !== undefined && willMerge && takeTurn(facts, decision);
     return;

@@ -1,5 +1,6 @@
 import type { Decision } from "../core/decide.ts";
 import type { Facts } from "../core/facts.ts";
+import { isShutByMoreThanBase } from "../core/gate.ts";
 import { digest } from "../core/text.ts";
 import type { Entry, Ledger } from "./ledger.ts";
 
@@ -46,8 +47,7 @@ function canRest({ task, pull, questions }: Facts, { gate, holds, review }: Deci
   if (task || !gate || holds.length > 0 || questions?.length) return false;
   // The end of a workflow that `control` does not name sends it no event.
   if (review?.fullDepth !== false && pull?.signals.some(({ state }) => state === "running")) return false;
-  const { base: _base, ...others } = gate.conditions;
-  return Object.values(others).some(({ state }) => state === "wait" || state === "fail");
+  return isShutByMoreThanBase(gate);
 }
 
 /** Where only the rules ran, no result of CI can open the gate. */

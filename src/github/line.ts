@@ -1,5 +1,6 @@
 import type { Decision } from "../core/decision.ts";
 import type { Facts } from "../core/facts.ts";
+import { isShutByMoreThanBase } from "../core/gate.ts";
 import { type Line, mergeRequest, type Place, pastRequest } from "../core/line.ts";
 import type { Hub } from "./hub.ts";
 import { type Ledger, readLedger, saveEntry } from "./ledger.ts";
@@ -30,8 +31,10 @@ export function lineFor(ledger: Ledger, subject: number): Line {
   };
 }
 
-export function nextPlace(facts: Facts, { place: state }: Decision): Place | undefined {
+export function nextPlace(facts: Facts, { place: state, gate }: Decision): Place | undefined {
   const own = facts.line?.own;
+  // The gate has come to see what a branch rule refused, and its opening will call for another try.
+  if (!state && own?.state === "refused" && own.until && gate && isShutByMoreThanBase(gate)) return undefined;
   // One that is on its way out of the queue is ours to take out until it is gone.
   if (!state) return facts.pull?.queue?.holdsIt ? own : pastRequest(facts);
   if (state === "queued") return { state, since: own?.since ?? fromNow(0), request: mergeRequest(facts) };

@@ -35,7 +35,9 @@ export async function merge(
   if (unable) return note("refused", unable);
 
   const live = await readMergeability(hub, pull_number);
-  if (live.state !== "open" || live.draft || live.head.sha !== gate.head || live.base.ref !== policy.branch) return;
+  const isAsJudged = ({ state, draft, head, base }: typeof live) =>
+    state === "open" && !draft && head.sha === gate.head && base.ref === policy.branch;
+  if (!isAsJudged(live)) return;
   if (!live.mergeable) {
     await savePlace(hub, Number(facts.subject), undefined);
     throw new UserError("GitHub has not yet found that this merges cleanly. Pullproof asks again at the next event.");
@@ -56,6 +58,8 @@ export async function merge(
     const status = statusOf(error) ?? 0;
     if (after.merged && after.merge_commit_sha) mergedAs = after.merge_commit_sha;
     else if (!isRefusal(error) || status >= 500 || status === 429) throw error;
+    // What someone did in that instant may be the cause, even if they have undone it.
+    else if (!isAsJudged(after) || after.updated_at !== live.updated_at) return;
     else if (status === 409 || (await readBranch(hub, policy.branch)).tip !== policy.tip) return;
     else {
       const why = `GitHub refused: ${clip(oneLine(messageOf(error)), 500)}`;

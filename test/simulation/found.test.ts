@@ -45,6 +45,24 @@ const cases = [
     steps: [fault("event", "drop"), label("sound"), step("wait a day")],
     outcome: { merges: 1, reviews: 1 },
   },
+  ...["quiet", 1].flatMap((undo) =>
+    ["toggle draft", "close or reopen"].map((action) => ({
+      name: `a merge that is refused for "${action}" in its last instant is tried again (undone at ${undo})`,
+      steps: [open("sound"), shepherd(), step(action, { when: "merging", undo })],
+      outcome: { merges: 1 },
+    })),
+  ),
+  {
+    name: "a merge that is refused for a required check in its last instant is tried again when that passes",
+    setup: { ci: "named", rules: "required" },
+    steps: [
+      open("sound"),
+      shepherd(),
+      step("set a status", { context: "test", state: "pending", when: "merging" }),
+      step("set a status", { context: "test", state: "success" }),
+    ],
+    outcome: { merges: 1 },
+  },
 ];
 
 test("each history that once broke a rule now keeps them all", () =>

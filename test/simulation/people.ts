@@ -134,7 +134,7 @@ const onPulls = {
   },
   review: ({ as, pr, who, verdict }) => as(who).review(pr.number, verdict),
   "toggle draft": ({ as, pr }) => as("admin").setDraft(pr.number, !pr.pull.draft),
-  "set a status": ({ as, pr, state }) => as("admin").setStatus(pr.pull.head, { context: "lint", state }),
+  "set a status": ({ as, pr, state, context = "lint" }) => as("admin").setStatus(pr.pull.head, { context, state }),
   async "change its base"({ hub, as, pr }) {
     if (pr.state !== "open") return;
     if (!hub.git.tip("refs/heads/release")) hub.git.run(["update-ref", "refs/heads/release", "refs/heads/main"]);

@@ -49,7 +49,12 @@ export async function withThreads({ count = 1, mutant }, use) {
   const file = path.join(folder, "batch.mjs");
   const threads = [];
   try {
-    await build({ input: here("batch.ts"), platform: "node", plugins: [standIns(mutant)], output: { file } });
+    await build({
+      input: here("batch.ts"),
+      platform: "node",
+      plugins: [standIns(mutant)],
+      output: { file, codeSplitting: false },
+    });
     // Nearly all that a history allocates is short-lived.
     const options = { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 128 } };
     while (threads.length < count) threads.push(new Worker(file, options));
