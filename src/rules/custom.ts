@@ -55,7 +55,9 @@ export function customRule(custom: Custom): Rule {
       const isCovered = paths.length > 0 ? matcher(paths) : () => true;
       const reports: Report[] = [];
       const files = change.files.filter(({ path }) => reads(custom, grammarOf(path)) && isCovered(path));
-      const texts = await Promise.all(files.map((file) => linesOf(file, "+").length > 0 && change.text(file.path)));
+      const texts = await Promise.all(
+        files.map((file) => linesOf(file, "+").length > 0 && change.head.text(file.path)),
+      );
       for (const [at, file] of files.entries()) {
         const added = new Set(change.newLines(file).map(({ line }) => line));
         const text = texts[at];

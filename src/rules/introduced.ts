@@ -27,7 +27,7 @@ export async function introduced(hits: Hit[], rule: Rule, file: ChangedFile, cha
   if (rule.isLocal && !(await anyHolds(hits, change))) return [];
   const find = (parsed: CodeFile | undefined) => (parsed && rule.inCode?.(parsed, change.config)) ?? [];
 
-  const inBase = async ({ path }: ChangedFile) => find(await change.oldCode(path));
+  const inBase = async ({ path }: ChangedFile) => find(await change.base.code(path));
   const added = addedLines(file);
   const donors = new Set(hits.map(({ at }) => change.removedFrom(added.get(at.line) ?? "\n\0")));
   const moved = await Promise.all([...donors].map((donor) => (donor && donor !== file ? inBase(donor) : [])));

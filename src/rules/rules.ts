@@ -1,19 +1,19 @@
+import { setImmediate } from "node:timers/promises";
+import { remembered } from "../core/collections.ts";
 import type { Config } from "../core/config.ts";
 import { type ChangedFile, withinOneHunk } from "../core/diff.ts";
 import { type Finding, findingId, withDistinctIds } from "../core/finding.ts";
-import { isLockfile, matcher } from "../core/paths.ts";
+import { isLockfile } from "../core/paths.ts";
 import type { ReviewRecord } from "../core/record.ts";
-import type { Level, RulesConfig } from "../core/rules-config.ts";
 import type { ToolResult } from "../core/tool-result.ts";
 import type { Tree } from "../repo/tree.ts";
-import { catalog } from "./catalog.ts";
 import { Change, editsCode, isProductCode } from "./change.ts";
 import { parser } from "./code/parse.ts";
-import { customRule } from "./custom.ts";
 import { withImported } from "./imported.ts";
 import { introduced } from "./introduced.ts";
+import { type ConfiguredRule, configuredRules } from "./levels.ts";
 import { screen } from "./outline/screen.ts";
-import type { Report, Rule } from "./rule.ts";
+import type { Report } from "./rule.ts";
 import { addedSuppressions, unsuppressed } from "./suppressions.ts";
 
 interface RulesInput {
@@ -36,103 +36,66 @@ interface RulesResult {
 }
 
 /** The findings that need no model. */
-export async function runRules({
-  files,
-  skipped,
-  head,
-  config,
-  imported = [],
-  exhaustive,
-}: RulesInput): Promise<RulesResult> {
-  const change = new Change(
-    files.filter(({ path }) => !skipped.has(path)),
-    files,
-    head,
-    config.rules,
-    exhaustive,
-  );
-  const readable = change.files.filter(({ opaque }) => !opaque);
-  const edited = readable.filter(editsCode);
-  // Git reads, and the grammars compile, while the rules that need neither are at work.
-  const ready = Promise.all([
-    ...edited.map(({ path }) => change.text(path)),
-    edited.length > 0 && parser().then(({ loadGrammars }) => loadGrammars(edited.map(({ path }) => path))),
-  ]);
-
-  const levelOf = levels(config.rules);
-  const rules = [
-    ...Object.entries(catalog),
-    ...config.rules.custom.map((custom) => [custom.id, customRule(custom)] as const),
-  ];
-  const productPaths = new Set(change.files.map(({ path }) => path).filter(isProductCode));
-  const applies = (id: string, rule: Rule, path: string) => {
-    const level = levelOf(id, path);
-    return (level ? level !== "off" : isOnByDefault(rule, config.rules)) && (rule.everywhere || productPaths.has(path));
-  };
+export async function runRules(input: RulesInput): Promise<RulesResult> {
+  const { files, skipped, head, config, imported = [], exhaustive } = input;
+  const reviewed = files.filter(({ path }) => !skipped.has(path));
+  const change = new Change(reviewed, files, head, config.rules, exhaustive);
   const findings = new Map<string, Finding>();
-  const keep = (id: string, rule: Rule, reports: Report[]) => {
-    for (const report of reports.filter(({ path }) => applies(id, rule, path))) {
-      const place = `${id}:${report.path}:${report.line}`;
-      if (!findings.has(place)) findings.set(place, toFinding(id, rule, report, change, levelOf(id, report.path)));
-    }
+  for (const [rule, reports] of await reportsOn(change)) {
+    for (const report of reports.filter(({ path }) => rule.appliesTo(path)))
+      remembered(findings, `${rule.id}:${report.path}:${report.line}`, () => toFinding(rule, report, change));
+  }
+  // An audit is about the lockfile, which no rule or model reads.
+  const audited = files.filter(({ path }) => !skipped.has(path) || isLockfile(path));
+  const merged = withImported([...findings.values()], imported, audited);
+  const reasons = await Promise.all(reviewed.map((file) => change.whyUnparsed(file)));
+  return {
+    findings: await unsuppressed(withDistinctIds(merged), change),
+    suppressions: addedSuppressions(change),
+    unparsed: reviewed.flatMap(({ path }, at) => (reasons[at] ? { path, reason: reasons[at] } : [])),
   };
+}
 
+async function reportsOn(change: Change): Promise<(readonly [ConfiguredRule, Report[]])[]> {
+  const edited = change.files.filter(editsCode);
+  const paths = edited.map(({ path }) => path);
+  // Git reads, and the grammars compile, while the rules that need neither are at work.
+  const texts = aside(Promise.all(paths.map(change.head.text)));
+  const ready = aside(Promise.all([texts, paths.length > 0 && (await parser()).loadGrammars(paths)]));
+  await setImmediate();
+
+  const productPaths = new Set(change.files.map(({ path }) => path).filter(isProductCode));
+  const rules = configuredRules(change.config, (path) => productPaths.has(path));
   // Judging a hit, or a whole change, is mostly waiting for git, so it goes on beside the parsing.
-  const judge = (id: string, rule: Rule, reports: Report[] | Promise<Report[]>) => {
-    const judged = Promise.resolve(reports).then((found): [string, Rule, Report[]] => [id, rule, found]);
-    // A failure is met below, in its turn.
-    judged.catch(() => {});
-    return judged;
-  };
-  const acrossFiles = rules.flatMap(([id, rule]) =>
-    rule.inChange && change.files.some(({ path }) => applies(id, rule, path))
-      ? judge(id, rule, rule.inChange(change))
-      : [],
+  const judge = (rule: ConfiguredRule, reports: Report[] | Promise<Report[]>) =>
+    aside(Promise.resolve(reports).then((found) => [rule, found] as const));
+  const acrossFiles = rules.flatMap((rule) =>
+    rule.inChange && change.files.some(({ path }) => rule.appliesTo(path)) ? judge(rule, rule.inChange(change)) : [],
   );
   await ready;
   const inFiles: typeof acrossFiles = [];
   for (const file of edited) {
-    const applicable = rules.filter(([id, rule]) => rule.inCode && applies(id, rule, file.path));
-    const wanted =
-      applicable.length > 0
-        ? await screen(
-            applicable.map(([, rule]) => rule),
-            file,
-            change,
-          )
-        : [];
-    const code = wanted.length > 0 ? await change.code(file.path) : undefined;
-    for (const [id, rule] of applicable.filter(([, rule]) => wanted.includes(rule))) {
-      const hits = code && rule.inCode?.(code, config.rules);
-      if (hits?.length) inFiles.push(judge(id, rule, introduced(hits, rule, file, change)));
+    const applicable = rules.filter((rule) => rule.inCode && rule.appliesTo(file.path));
+    const wanted = applicable.length > 0 ? await screen(applicable, file, change) : [];
+    const code = wanted.length > 0 ? await change.head.code(file.path) : undefined;
+    for (const rule of wanted) {
+      const hits = code && rule.inCode?.(code, change.config);
+      if (hits?.length) inFiles.push(judge(rule, introduced(hits, rule, file, change)));
     }
   }
-  for (const judged of await Promise.all([...inFiles, ...acrossFiles])) keep(...judged);
-  // An audit is about the lockfile, which no rule or model reads.
-  const audited = files.filter(({ path }) => !skipped.has(path) || isLockfile(path));
-  const merged = withImported([...findings.values()], imported, audited);
-  const reasons = await Promise.all(readable.map((file) => change.whyUnparsed(file)));
-  return {
-    findings: await unsuppressed(withDistinctIds(merged), change),
-    suppressions: addedSuppressions(change),
-    unparsed: readable.flatMap(({ path }, at) => (reasons[at] ? { path, reason: reasons[at] } : [])),
-  };
+  return Promise.all([...inFiles, ...acrossFiles]);
 }
 
-function isOnByDefault({ needs }: Rule, config: RulesConfig): boolean {
-  if (needs === "strict") return config.profile === "strict";
-  return needs === undefined || (needs === "boundaries" ? config.boundaries.length > 0 : config[needs] !== undefined);
+/** For work that is awaited later. Its failure is met then. */
+function aside<Result>(work: Promise<Result>): Promise<Result> {
+  work.catch(() => {});
+  return work;
 }
 
-/** What the config says of a rule at a path. The last override that matches wins. */
-function levels(config: RulesConfig): (id: string, path: string) => Level | undefined {
-  const overrides = config.overrides.map(({ paths, levels }) => ({ covers: matcher(paths), levels }));
-  return (id, path) =>
-    overrides.findLast(({ covers, levels }) => levels[id] && covers(path))?.levels[id] ?? config.levels[id];
-}
-
-function toFinding(id: string, rule: Rule, report: Report, change: Change, level: Level | undefined): Finding {
+function toFinding(rule: ConfiguredRule, report: Report, change: Change): Finding {
+  const { id } = rule;
   const { path, line } = report;
+  const level = rule.levelAt(path);
   const file = change.file(path);
   return {
     id: findingId(path, id, report.code),

@@ -22,7 +22,7 @@ function read(text = ""): { rule: string; reason: string; standsAlone: boolean }
 export async function unsuppressed(findings: Finding[], change: Change): Promise<Finding[]> {
   const paths = [...new Set(findings.map(({ path }) => path))];
   const texts = new Map(
-    await Promise.all(paths.map(async (path) => [path, (await change.text(path))?.split("\n")] as const)),
+    await Promise.all(paths.map(async (path) => [path, (await change.head.text(path))?.split("\n")] as const)),
   );
   return findings.flatMap((finding) => {
     const lines = texts.get(finding.path);

@@ -26,7 +26,7 @@ export async function lossesByMigration(
     const change = new Change([file], [file], tree, rules);
     const reports = await lostData(change, isKnown);
     losses.push(...reports.map(({ path, line, message }) => `${path}:${line}: ${message}`));
-    const isUnread = (await change.text(file.path)) === undefined || (await change.whyUnparsed(file));
+    const isUnread = (await change.head.text(file.path)) === undefined || (await change.whyUnparsed(file));
     if (isUnread) losses.push(`${file.path} cannot be read, so it may destroy data.`);
   }
   return losses;

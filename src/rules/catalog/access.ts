@@ -1,10 +1,10 @@
-import { basename } from "node:path/posix";
-import { type Change, isProductCode } from "../change.ts";
+import type { Change } from "../change.ts";
 import { functionOf } from "../code/bindings.ts";
 import { type Code, type CodeFile, memoized } from "../code/code.ts";
-import { identifiersIn, rootOf, words } from "../code/names.ts";
+import { identifiersIn, words } from "../code/names.ts";
 import { describeRoute, type Route, routeCues, routesOf } from "../code/routes.ts";
 import type { Rule } from "../rule.ts";
+import { isCovered } from "./middleware.ts";
 
 /** A search that every kind of route file answers. */
 const ROUTE_FILES = String.raw`(?i)\.(get|post|put|patch|delete|route|handle(func)?)\(\s*["'\x60]([A-Z]+ )?/|@(get|post|put|patch|delete|request)(mapping)?\b|export .*\b(GET|POST|PUT|PATCH|DELETE|handler|loader)\b|def \w+\((self, )?request|class \S+Controller|^\s*(get|post) ["']/`;
@@ -71,76 +71,6 @@ const isMeantPublic = memoized(
 
 const isRead = ({ method }: Route) => method === "GET";
 
-/** The statements that set up middleware or mount a router, each on one line. */
-const mountings = memoized(async (change: Change) => {
-  const matches = (
-    await change.search(
-      String.raw`\.(use|Use|Mount|Group|register|include_router|register_blueprint|add_middleware)\(|before_action|APP_GUARD|useGlobalGuards|anyRequest\(|RequiredMiddleware|Rack::Attack|DEFAULT_(PERMISSION|THROTTLE)_CLASSES|default_limits`,
-    )
-  ).filter(({ path }) => isProductCode(path));
-  const joined = matches.map(async ({ path, line, text }) => {
-    const rest = text.endsWith("(") ? (await change.text(path))?.split("\n", line + 6).slice(line) : [];
-    return {
-      path,
-      text:
-        text +
-        (rest ?? [])
-          .join("\n")
-          .split(/^\s*\)/m)[0]
-          ?.replace(/\s*\n\s*/g, " "),
-    };
-  });
-  return Promise.all(joined);
-});
-
-/** Whether middleware that is set up in another file covers the route. */
-async function isCoveredElsewhere(route: Route, change: Change, middleware: RegExp): Promise<boolean> {
-  const { file } = route.at;
-  const ownNames = [
-    basename(file.path).replace(/\..*/, ""),
-    rootOf(route.at).name,
-    route.at.enclosing("function")?.name ?? "",
-  ].filter((name) => name.length > 3);
-  const lines = await mountings(change);
-  const parent = route.at.enclosing("class")?.subject?.text.replace(/.*(<|::)\s*/, "") ?? "";
-  return lines.some(({ path, text }) => {
-    if (path === file.path || !middleware.test(text.replace(/["'][^"']*["']/g, ""))) return false;
-    if (text.includes("before_action"))
-      return (
-        [words(parent), "application controller"].includes(words(basename(path, ".rb"))) && !/skip_|only:/.test(text)
-      );
-    const prefix = /\(\s*["'](\/[^"'*]*)/.exec(text)?.[1];
-    const mountsIt = ownNames.some((name) => text.toLowerCase().includes(name.toLowerCase()));
-    const isAppWide =
-      !/\.\w+\(/.test(text) ||
-      /anyRequest|Global|::/.test(text) ||
-      (/^\s*(app|server|e|engine)\.\w+\(/.test(text) && !/,|[rR]out/.test(text.replace(/\([^()]*\)(?=\))/, "")));
-    return prefix ? text.includes(",") && (route.path.startsWith(prefix) || mountsIt) : mountsIt || isAppWide;
-  });
-}
-
-/** Next.js runs `middleware.ts` before each route that its matcher lists. */
-async function isCoveredByEdge({ path, at }: Route, change: Change, middleware: RegExp): Promise<boolean> {
-  const root = /^(.*?)\b(app|pages)\//.exec(at.file.path)?.[1];
-  if (root === undefined || at.file.language !== "javascript") return false;
-  const present = await change.paths();
-  const paths = ["middleware.ts", "middleware.js", "proxy.ts"]
-    .map((name) => root + name)
-    .filter((name) => present.has(name));
-  const texts = await Promise.all(paths.map((name) => change.text(name)));
-  return texts.some((text = "") => {
-    const prefixes = [...(/matcher:\s*(\[[^\]]*\]|".*"|'.*')/.exec(text)?.[1] ?? '"/"').matchAll(/["'](\/[\w/-]*)/g)];
-    return (
-      middleware.test(text) &&
-      !text.includes("(?!api") &&
-      prefixes.some(([, prefix = ""]) => path.startsWith(prefix.replace(/\/$/, "")))
-    );
-  });
-}
-
-const isCovered = async (route: Route, change: Change, middleware: RegExp) =>
-  (await isCoveredElsewhere(route, change, middleware)) || isCoveredByEdge(route, change, middleware);
-
 /** How many of a file's reading and writing routes have a guard. */
 const authTally = memoized((file: CodeFile) => {
   const routes = routesOf(file).filter((route) => hasAuth(route) || !isMeantPublic(route));
@@ -158,7 +88,7 @@ const isMost = (some: number, all: number) => some > 0 && some * 3 >= all * 2;
 async function isAuthUsual(route: Route, change: Change): Promise<boolean> {
   const { file } = route.at;
   const sort = isRead(route) ? "reads" : "writes";
-  const before = await change.oldCode(file.path);
+  const before = await change.base.code(file.path);
   if (before && guardedRoutes(before).has(describeRoute(route))) return true;
   const own = authTally(file);
   if (own[sort].guarded > 0) return isMost(own[sort].guarded, own[sort].all - 1);
@@ -225,7 +155,7 @@ export const missingRateLimit: Rule = {
         identity: describeRoute(route),
         message: `${describeRoute(route)} can be called without limit, to guess credentials or to flood someone with messages.`,
         async provided(change) {
-          const before = await change.oldCode(file.path);
+          const before = await change.base.code(file.path);
           const isUsual =
             limitsAny(file) ||
             (before && limitsAny(before)) ||

@@ -1,8 +1,8 @@
 import type { ChangedFile } from "../../core/diff.ts";
 import { type Change, editsCode } from "../change.ts";
-import { type Parameter, parametersOf } from "../code/bindings.ts";
 import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { type Definition, definitionsIn } from "../code/definitions.ts";
+import { type Parameter, parametersOf } from "../code/parameters.ts";
 import { languageOf } from "../code/parse.ts";
 import { declaredBy } from "../outline/gifts.ts";
 import { parsePieces } from "../outline/parts.ts";
@@ -27,8 +27,8 @@ const faceOf = ({ container, kind, heading, code }: Piece): string =>
 
 /** The base and the head, with at least the definitions whose first lines differ, and their namesakes. */
 async function sidesOf(file: ChangedFile, change: Change): Promise<(CodeFile | undefined)[] | undefined> {
-  const old = file.status === "modified" && (await change.outline("base", file.path));
-  const current = old && (await change.outline("head", file.path));
+  const old = file.status === "modified" && (await change.base.outline(file.path));
+  const current = old && (await change.head.outline(file.path));
   if (old && current) {
     const namesOf = (piece: Piece) =>
       old.language !== "go" && old.language !== "java" && DEFINES_NOTHING.test(piece.heading)
@@ -42,8 +42,8 @@ async function sidesOf(file: ChangedFile, change: Change): Promise<(CodeFile | u
     const parts = [await partOf(old), await partOf(current)];
     if (parts.every(Boolean)) return parts;
   }
-  const code = file.status === "deleted" ? undefined : await change.code(file.path);
-  return code || file.status === "deleted" ? [await change.oldCode(file.path), code] : undefined;
+  const code = file.status === "deleted" ? undefined : await change.head.code(file.path);
+  return code || file.status === "deleted" ? [await change.base.code(file.path), code] : undefined;
 }
 
 const isExported = ({ at }: Definition) => at.ancestors().some(({ type }) => type === "export_statement");

@@ -23,7 +23,7 @@ async function hasMoved({ before, file }: Break, change: Change, candidates: str
   for (const path of candidates.filter(
     (other) => change.file(other) && (other !== file.path || file.status === "renamed"),
   )) {
-    if (definitionsIn(await change.code(path)).has(`${before.owner}.${before.name}`)) return true;
+    if (definitionsIn(await change.head.code(path)).has(`${before.owner}.${before.name}`)) return true;
   }
   return false;
 }
@@ -61,7 +61,7 @@ async function mentionsOf(names: string[], language: Language, change: Change): 
 async function usersOf({ file, before }: Break, paths: string[], change: Change): Promise<string[]> {
   const hint = before.at.file.language === "go" ? "" : before.owner || posix.basename(withoutExtension(file.oldPath));
   const others = paths.filter((other) => other !== file.path).slice(0, MAX_USERS);
-  const texts = await Promise.all(others.map((path) => change.text(path)));
+  const texts = await Promise.all(others.map((path) => change.head.text(path)));
   return others.filter((_, at) => texts[at]?.includes(hint));
 }
 
@@ -78,9 +78,9 @@ const wordsFor = memoized(({ before }: Break) =>
 
 /** A tree with at least the pieces that meet one of the cues. */
 async function partMeeting(cues: Cue[], path: string, change: Change): Promise<CodeFile | undefined> {
-  const outline = await change.outline("head", path);
+  const outline = await change.head.outline(path);
   const pieces = outline && cues.flatMap((cue) => meeting(outline, cue));
-  return (pieces && (await parseAround(outline, pieces))) ?? change.code(path);
+  return (pieces && (await parseAround(outline, pieces))) ?? change.head.code(path);
 }
 
 /** Whether a definition that seems to be gone may be reached in some other way. */

@@ -68,8 +68,8 @@ async function eachManifest(
   const reports = files.map(async (file) =>
     report(
       file,
-      dependenciesIn(file.path, await change.oldText(file.path)),
-      dependenciesIn(file.path, await change.text(file.path)),
+      dependenciesIn(file.path, await change.base.text(file.path)),
+      dependenciesIn(file.path, await change.head.text(file.path)),
     ),
   );
   return (await Promise.all(reports)).flat();
@@ -125,7 +125,7 @@ export const staleLockfile: Rule = {
       const present = await change.paths();
       const lockfile = candidates.find((path) => present.has(path));
       // A module that was an indirect requirement has its sum already.
-      const sums = name === "go.mod" && lockfile ? await change.text(lockfile) : undefined;
+      const sums = name === "go.mod" && lockfile ? await change.head.text(lockfile) : undefined;
       const unlocked = changed.filter((each) => !sums?.includes(`${each} ${after.get(each)} `));
       return lockfile && unlocked.length > 0
         ? [reportOn(file, unlocked, `${quoted(unlocked)} changed here, but \`${lockfile}\` did not.`)]

@@ -22,7 +22,7 @@ export const fileLength: Rule = {
       (file) => languageOf(file.path) && linesOf(file, "+").length > linesOf(file, "-").length,
     );
     const reports = grown.map(async (file) => {
-      const lines = lineCount(await change.text(file.path));
+      const lines = lineCount(await change.head.text(file.path));
       const line = linesOf(file, "+")[0]?.line ?? 1;
       return lines > limit
         ? [{ path: file.path, line, code: "", message: `It has ${lines} lines, and the limit is ${limit}.` }]
@@ -89,7 +89,7 @@ export const todoComment: Rule = {
       const lines = change
         .newLines(file)
         .filter(({ text }) => /\b(TODO|FIXME|HACK|XXX)\b/.test(text) && !/#\d|[A-Z]-\d|https?:/.test(text));
-      const comments = lines.length > 0 ? ((await change.code(file.path))?.all("comment") ?? []) : [];
+      const comments = lines.length > 0 ? ((await change.head.code(file.path))?.all("comment") ?? []) : [];
       return lines
         .filter(({ line }) => comments.some((comment) => comment.line <= line && line <= comment.endLine))
         .map(({ line, text }) => ({ path: file.path, line, code: text, message: "This comment leaves work undone." }));

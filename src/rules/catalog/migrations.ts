@@ -84,8 +84,8 @@ function lossesInCall(call: Code): Loss[] {
 export const isMigrationFile = (path: string, isKnown = mayBeMigration) => isKnown(path) && !DOWN_FILE.test(path);
 
 async function lossesIn(file: ChangedFile, change: Change): Promise<Loss[]> {
-  const text = (await change.text(file.path)) ?? "";
-  const code = await change.code(file.path);
+  const text = (await change.head.text(file.path)) ?? "";
+  const code = await change.head.code(file.path);
   const losses = file.path.endsWith(".sql")
     ? lossesInSql(text, lineFinder(text))
     : (code?.all("call").flatMap(lossesInCall) ?? []);
@@ -162,7 +162,7 @@ export const droppedColumnInUse: Rule = {
           !isProse(path) &&
           !/^\s*(\/\/|#|\*|--)|ignored_columns/.test(text),
       );
-      const texts = await Promise.all(uses.map(({ path }) => change.text(path)));
+      const texts = await Promise.all(uses.map(({ path }) => change.head.text(path)));
       for (const [at, { path, line }] of uses.entries()) {
         const around =
           texts[at]

@@ -149,13 +149,13 @@ export const idor: Rule = {
           message: `${route ? describeRoute(route) : `\`${fn.name}\``} reaches any ${model} whose id the caller supplies. Elsewhere a ${model} belongs to someone.`,
           async provided(change) {
             if (ownedModels(file).has(model)) return true;
-            const before = await change.oldCode(file.path);
+            const before = await change.base.code(file.path);
             const others = await change.neighbours(file.path, `(?i)${model.replace(/y$/, "")}`);
             if ([before ?? [], others].flat().some((other) => ownedModels(other).has(model))) return true;
             const schema = (await change.search(String.raw`(?i)^model \w+ \{`)).find(({ text }) =>
               text.toLowerCase().startsWith(`model ${model} {`),
             );
-            const fields = schema && (await change.text(schema.path))?.split(schema.text)[1]?.split("\n}")[0];
+            const fields = schema && (await change.head.text(schema.path))?.split(schema.text)[1]?.split("\n}")[0];
             return /^\s*(user|owner|tenant)_?id\b/im.test(fields ?? "");
           },
         },

@@ -66,7 +66,7 @@ async function isAsyncElsewhere(call: Code, change: Change): Promise<boolean> {
   const home = (await asyncExports(change, call.file.language))
     .get(name)
     ?.find(({ path }) => meansModule(module, call.file, path));
-  const functions = home && (await change.code(home.path))?.all("function");
+  const functions = home && (await change.head.code(home.path))?.all("function");
   return isAsync(functions?.find(({ line }) => line === home?.line));
 }
 

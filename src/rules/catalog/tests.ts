@@ -8,11 +8,11 @@ import type { Code, CodeFile } from "../code/code.ts";
 import { chainOf, is, names } from "../code/names.ts";
 import { languageOf } from "../code/parse.ts";
 import { sketch } from "../code/values.ts";
+import { editedLines } from "../hunks.ts";
 import { withSources } from "../outline/links.ts";
 import { parsePieces, piecesAt } from "../outline/parts.ts";
 import type { Outline, Piece } from "../outline/pieces.ts";
 import { excerpt, type Report, type Rule, reportAt } from "../rule.ts";
-import { editedLines, type Side } from "../sides.ts";
 
 const SKIPS = names(
   "^x(it|test|describe|specify|context|scenario) ^(it|test|describe|context|this).(skip|todo|fixme) ^[tb].Skip* mark.(skip|xfail) (unittest|pytest).skip skipTest ^(Disabled|Ignore|skip|pending) (Disabled|Ignore)",
@@ -147,9 +147,9 @@ const titleOf = ({ heading }: Piece) => /(["'`]).*?\1|\w+(?=\((?!["'`]))/.exec(h
 
 /** The base and the head with only the tests that these hunks edit. Tests pair up by name, so namesakes come too. */
 async function partsAround(hunks: Hunk[], file: ChangedFile, change: Change): Promise<(CodeFile | undefined)[]> {
-  const [old, current] = [await change.outline("base", file.path), await change.outline("head", file.path)];
+  const [old, current] = [await change.base.outline(file.path), await change.head.outline(file.path)];
   if (!old || !current) return [];
-  const edited = (outline: Outline, side: Side) =>
+  const edited = (outline: Outline, side: "base" | "head") =>
     [...piecesAt(outline, editedLines(file, side, hunks))].filter(({ code }) => MAY_TEST.test(code));
   const titles = new Set([...edited(old, "base"), ...edited(current, "head")].map(titleOf));
   const chosenIn = (outline: Outline) =>
@@ -186,8 +186,8 @@ export const weakenedTest: Rule = {
       if (hunks.length === 0) continue;
       const [old, current] = await partsAround(hunks, file, change);
       if (old && current && weakenings(testsIn(old), testsIn(current), added).length === 0) continue;
-      const after = testsIn(await change.code(file.path));
-      if (after.size > 0) reports.push(...weakenings(testsIn(await change.oldCode(file.path)), after, added));
+      const after = testsIn(await change.head.code(file.path));
+      if (after.size > 0) reports.push(...weakenings(testsIn(await change.base.code(file.path)), after, added));
     }
     return reports;
   },

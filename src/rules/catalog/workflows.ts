@@ -46,8 +46,8 @@ export const workflowInjection: Rule = {
   async inChange(change) {
     const workflows = change.files.filter(({ path }) => WORKFLOW.test(path));
     const reports = workflows.map(async (file) => {
-      const found = await injectionsIn(file.path, await change.text(file.path));
-      const old = found.length > 0 ? await injectionsIn(file.path, await change.oldText(file.path)) : [];
+      const found = await injectionsIn(file.path, await change.head.text(file.path));
+      const old = found.length > 0 ? await injectionsIn(file.path, await change.base.text(file.path)) : [];
       const added = new Set(change.newLines(file).map(({ line }) => line));
       return found.filter(({ line, code }) =>
         added.has(line)

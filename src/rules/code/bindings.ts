@@ -1,6 +1,7 @@
 import { addTo, countBefore } from "../../core/collections.ts";
 import { type Code, type CodeFile, memoized } from "./code.ts";
 import { type Import, importsOf } from "./imports.ts";
+import { type Parameter, parametersOf } from "./parameters.ts";
 
 /** One place where a name gets a value. */
 export interface Binding {
@@ -15,44 +16,11 @@ export interface Binding {
   adds?: boolean;
 }
 
-export interface Parameter {
-  owner: Code;
-  node: Code;
-  position: number;
-  name: string;
-  optional: boolean;
-  /** It takes any number of arguments. */
-  rest: boolean;
-  /** It can only be given by name. */
-  keyword: boolean;
-}
-
 /** Older values are forgotten, which keeps a look-up's cost flat however often a name is assigned. */
 const MAX_REACHING = 12;
 const ADDS = /^(append|Append|push|unshift|add|extend|concat|insert|WriteString|write)$/;
 const FILLS_ARGUMENT = /^(Decode|Unmarshal|(Should|Must)?Bind\w*|(Body|Query)Parser|DecodeJSON)$/;
 const PASSES_ITEMS = /^(forEach|map|flatMap|each|each_with_index|then|ifPresent)$/;
-
-export const parametersOf = memoized((owner: Code): Parameter[] => {
-  let keywordsOnly = false;
-  const parameters = owner.args.flatMap((node) => {
-    const shown = (node.kind === "parameter" && node.subject) || node;
-    const rest = /splat|rest_pattern|spread_|variadic_|forward_/.test(`${node.type} ${shown.type}`);
-    const keyword = keywordsOnly || node.type === "keyword_parameter" || /(hash|dictionary)_splat/.test(shown.type);
-    keywordsOnly ||= owner.file.language === "python" && (rest || node.type === "keyword_separator");
-    if (/_separator|block_parameter/.test(node.type)) return [];
-    const optional = node.value !== undefined || node.type === "optional_parameter";
-    // Go lets several names share one type.
-    const sharing = node.children.filter(({ field }) => field === "name");
-    return (sharing.length > 1 ? sharing : [shown]).map(({ name }) => ({ owner, node, name, optional, rest, keyword }));
-  });
-  return parameters.map((parameter, position) => ({ ...parameter, position }));
-});
-
-/** The parameters that a caller fills, which leaves out Python's `self`. */
-export function passedParameters(owner: Code): Parameter[] {
-  return parametersOf(owner).filter(({ name, position }) => position > 0 || !/^(self|cls|this)$/.test(name));
-}
 
 /** A function's own name, or that of the variable or key that holds it. */
 export function functionName({ name, parent }: Code): string {

@@ -140,7 +140,7 @@ export class CodeFile {
   size = 0;
   readonly byKind = new Map<Kind, Code[]>();
   /** What each memoized function has said of the file's nodes, by their ids. */
-  readonly answers: Map<number, unknown>[] = [];
+  readonly answers: unknown[][] = [];
   #lineAt: ((offset: number) => number) | undefined;
 
   constructor(
@@ -168,6 +168,7 @@ export function lineFinder(text: string): (offset: number) => number {
   return (offset) => countBefore(breaks, (at) => at < offset) + 1;
 }
 
+const NOTHING = Symbol();
 let functionsMemoized = 0;
 
 /** Computes once for each node, file or other object. The answer goes when that does. */
@@ -177,12 +178,9 @@ export function memoized<Key extends object, Value>(compute: (key: Key) => Value
   return (key) => {
     if (!(key instanceof Code)) return remembered(byObject, key, () => compute(key));
     // A weak entry for each node would keep the garbage collector busy.
-    key.file.answers[slot] ??= new Map();
-    const known = key.file.answers[slot] as Map<number, Value>;
-    const value = known.get(key.id);
-    if (value !== undefined || known.has(key.id)) return value as Value;
-    const computed = compute(key);
-    known.set(key.id, computed);
-    return computed;
+    key.file.answers[slot] ??= new Array(key.file.size);
+    const known = key.file.answers[slot];
+    known[key.id] ??= compute(key) ?? NOTHING;
+    return (known[key.id] === NOTHING ? undefined : known[key.id]) as Value;
   };
 }

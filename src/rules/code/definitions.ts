@@ -1,9 +1,10 @@
 import { posix } from "node:path";
 import { addTo } from "../../core/collections.ts";
-import { bindingsOf, passedParameters } from "./bindings.ts";
+import { bindingsOf } from "./bindings.ts";
 import { type Code, type CodeFile, memoized } from "./code.ts";
 import { importsOf, meansModule } from "./imports.ts";
 import { pathsOf } from "./names.ts";
+import { passedParameters } from "./parameters.ts";
 
 /** Something that other files can use. */
 export interface Definition {

@@ -12,7 +12,7 @@ const MAX_PATH_LENGTH = 160;
  */
 export function names(patterns: string): RegExp {
   const choices = patterns.trim().replace(/[.$]/g, "\\$&").replaceAll("*", "[\\w$]*").split(/\s+/);
-  return new RegExp(`(?:^|[./])(?:${choices.join("|")})$`);
+  return new RegExp(`(?:^|[./])(?:${choices.join("|")})$`, "m");
 }
 
 const join = (start: string, end = "") => (start && end ? `${start}.${end}`.slice(-MAX_PATH_LENGTH) : start || end);
@@ -65,14 +65,14 @@ export function is(node: Code | undefined, pattern: RegExp): boolean {
 
 const callsByPaths = memoized((file: CodeFile) => {
   const groups = new Map<string, Code[]>();
-  for (const call of file.all("call")) addTo(groups, pathsOf(call).join(), call);
-  return [...groups.values()];
+  for (const call of file.all("call")) addTo(groups, pathsOf(call).join("\n"), call);
+  return { groups: [...groups.values()], paths: [...groups.keys()].join("\n") };
 });
 
+/** `pattern` is from `names`. */
 export function callsNamed(file: CodeFile, pattern: RegExp): Code[] {
-  return callsByPaths(file)
-    .filter(([first]) => is(first, pattern))
-    .flat();
+  const { groups, paths } = callsByPaths(file);
+  return pattern.test(paths) ? groups.filter(([first]) => is(first, pattern)).flat() : [];
 }
 
 /** The leftmost part of a chain such as `a.b().c`. */

@@ -1,8 +1,10 @@
-import { bindingsOf, callsTo, functionName, functionOf, parametersOf, resolved } from "./bindings.ts";
+import { callsTo, functionName, resolved } from "./bindings.ts";
 import { type Code, type CodeFile, type Language, memoized, type Source } from "./code.ts";
 import { ANYWHERE, type Cue } from "./cues.ts";
-import { identifiersIn, is, keyOf, names, rootOf } from "./names.ts";
-import { HOLE, optionOf, sketch } from "./values.ts";
+import { classGuards, pathIn, routerGuards, unwrapped } from "./guards.ts";
+import { identifiersIn, is, names } from "./names.ts";
+import { parametersOf } from "./parameters.ts";
+import { HOLE, optionOf } from "./values.ts";
 
 /** An endpoint of a web application. */
 export interface Route {
@@ -20,63 +22,11 @@ export interface Route {
 const VERB = /^(get|post|put|patch|delete)$/i;
 const REGISTERS = /^(get|post|put|patch|delete|all|any|route|handle|handlefunc|path|re_path)$/i;
 const DECLARES = /^(get|post|put|patch|delete|request)(mapping)?$|^(route|api_route|api_view|action|all|websocket)$/i;
-const ADDS_MIDDLEWARE = /^(use|addHook|before|before_request|register|add_middleware)$/i;
 const HTTP_CLIENT = names("(axios|ky|got|superagent|cy|client|*Client|$http|this.http).*");
-const RAILS_FILTER = /^(prepend_|skip_)?before_(action|filter)$|^rate_limit$|authorize/;
 const RAILS_METHODS: Record<string, string> = { index: "GET", show: "GET", new: "GET", edit: "GET", create: "POST" };
 
 const verbIn = (text: string) => /(?<![a-z])(?:GET|POST|PUT|PATCH|DELETE)/.exec(text)?.[0] ?? "";
-const pathIn = (call: Code | undefined) => {
-  const given = call && (optionOf(call, /^(value|path|url)$/) ?? call.args[0]);
-  return given && resolved(given).kind === "string" ? sketch(given) : undefined;
-};
-
-/** Splits `a(b(handler))` into the handler and the wrappers around it. */
-function unwrapped(node: Code, depth = 0): Pick<Route, "handler" | "guards"> {
-  const value = resolved(node);
-  if (value.kind !== "call" || depth > 8) return { handler: functionOf(value), guards: [] };
-  const inner =
-    value.args.findLast((arg) => functionOf(arg)) ??
-    value.args.findLast(({ kind }) => kind !== "string" && kind !== "collection");
-  const { handler, guards } = inner ? unwrapped(inner, depth + 1) : { handler: undefined, guards: [] };
-  return { handler, guards: [...value.children.filter((child) => !inner || !child.contains(inner)), ...guards] };
-}
-
-const middlewareCalls = memoized(({ root }: CodeFile) => [
-  ...root.all("call").filter(({ name, isStatement }) => isStatement && ADDS_MIDDLEWARE.test(name)),
-  ...root
-    .all("function")
-    .filter(({ decorators }) => decorators.some(({ name }) => /^before_(app_)?request$/.test(name))),
-]);
-
-/** What a route inherits from its router, the groups above that, and the place where it is mounted. */
-function routerGuards(registration: Code, path: string): Code[] {
-  const guards: Code[] = [];
-  const routers = new Set([registration.subject ? rootOf(registration).name : ""]);
-  let link = registration.subject;
-  for (let hops = 0; link && hops < 8; hops++) {
-    guards.push(...link.args.filter(({ kind }) => kind !== "function"));
-    routers.add(link.name);
-    link = link.kind === "name" ? bindingsOf(link).at(-1)?.value : link.subject;
-  }
-  for (const use of middlewareCalls(registration.file)) {
-    const router = (use.kind === "function" ? use.decorators[0] : use)?.subject?.name ?? "";
-    const prefix = pathIn(use)?.replace(/\*$/, "") ?? "";
-    const covers = routers.has(router) && use.parent?.contains(registration) && use.start < registration.start;
-    if (
-      use.kind === "function" ? routers.has(router) : covers && (!prefix.startsWith("/") || path.startsWith(prefix))
-    ) {
-      guards.push(...(use.kind === "function" ? [use] : use.args.filter((arg) => !isRouter(arg))));
-    } else if (use.args.some(({ kind, name }) => kind === "name" && routers.has(name))) {
-      guards.push(...use.args.filter(({ name }) => !routers.has(name)));
-    }
-  }
-  return guards;
-}
-
 const wrapsViews = memoized(({ text }: CodeFile) => /path\(.*, \w+_required\(/.test(text));
-const isRouter = ({ name }: Code) => /rout/i.test(name);
-
 /** `app.get("/path", middleware, handler)` and its kin. */
 function registered(call: Code): Route | undefined {
   if (!REGISTERS.test(call.name) || is(call, HTTP_CLIENT) || call.parent?.kind === "await") return undefined;
@@ -111,27 +61,6 @@ function registered(call: Code): Route | undefined {
     ],
   };
 }
-
-/** What a class puts around all its handlers. A Rails filter may name the actions that it covers. */
-function classGuards(handler: Code): Code[] {
-  const owner = handler.enclosing("class");
-  if (!owner) return [];
-  const lists = (filter: Code, key: RegExp) =>
-    optionOf(filter, key)
-      ?.all("text")
-      .some((item) => keyOf(item) === handler.name);
-  return [
-    ...owner.decorators,
-    ...(owner.subject ? [owner.subject] : []),
-    ...classSettings(owner).filter((filter) => lists(filter, /^only$/) !== false && !lists(filter, /^except$/)),
-  ];
-}
-
-const classSettings = memoized((owner: Code) =>
-  (owner.body?.children ?? []).filter(
-    ({ name, subject }) => RAILS_FILTER.test(name) || /_classes$|^decorators$/.test(subject?.name ?? ""),
-  ),
-);
 
 /** `@app.get("/path")`, `@GetMapping` and their kin. */
 function decorated(handler: Code): Route | undefined {

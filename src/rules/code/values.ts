@@ -121,3 +121,7 @@ export const settingsIn = memoized(({ root }: CodeFile): Setting[] =>
     return at.value ? [{ at, name: target ?? at.name, value: at.value }] : [];
   }),
 );
+
+/** Code that drops a safeguard only when asked to is offering an option. */
+export const isOptional = (at: Code) =>
+  at.ancestors().some(({ kind, type }) => kind === "if" || kind === "choice" || /case|when/.test(type));

@@ -66,11 +66,16 @@ function placesOf(sink: Sink, file: CodeFile): [Code, Code | undefined][] {
 
 /** Makes a rule's search out of its sinks and sanitisers. */
 export function flowsInto(flow: Flow): (file: CodeFile) => Hit[] {
+  const tracing: Tracing = {
+    ...flow,
+    // Only a rule with suspects has a use for a parameter's value.
+    isChecked: (taint, use) => !(taint.fromRequest || flow.suspects) || isChecked(taint, use),
+  };
   return (file) =>
     (flow.sinks[file.language] ?? []).flatMap((sink) =>
       placesOf(sink, file).flatMap(([at, value]) => {
         if (!value || sink.when?.(at, value) === false) return [];
-        const taints = trace(value, { isChecked, ...flow }).filter(
+        const taints = trace(value, tracing).filter(
           (taint) => !isEnum(taint) && flow.harmedBy?.(taint) !== false && sink.harmedBy?.(taint, value) !== false,
         );
         const taint = taints.find(({ fromRequest }) => fromRequest) ?? taints.find((each) => flow.suspects?.(each, at));

@@ -1,7 +1,8 @@
-import { type Binding, bindingsOf, parametersOf } from "../code/bindings.ts";
+import { type Binding, bindingsOf } from "../code/bindings.ts";
 import { byLanguage, type Code, type CodeFile, type Language, memoized, type Source } from "../code/code.ts";
 import { type Cue, cuesFor } from "../code/cues.ts";
 import { is, keyOf, names, pathsOf, rootOf } from "../code/names.ts";
+import { parametersOf } from "../code/parameters.ts";
 import { routeCues, routeOf } from "../code/routes.ts";
 
 /** What the sender of a request controls. */

@@ -6,13 +6,13 @@ import {
   functionName,
   functionOf,
   isOwnField,
-  type Parameter,
-  passedParameters,
   resolved,
 } from "../code/bindings.ts";
-import { type Code, type CodeFile, memoized } from "../code/code.ts";
-import { chainOf, is, keyOf, names } from "../code/names.ts";
+import { type Code, memoized } from "../code/code.ts";
+import { is, keyOf, names } from "../code/names.ts";
+import { type Parameter, passedParameters } from "../code/parameters.ts";
 import { partsOf, sketch } from "../code/values.ts";
+import { CONSTRAINED, INERT, isConstrained, isInertType, isParsedByFramework } from "./inert.ts";
 import { isRequestBinding, requestData } from "./sources.ts";
 
 /** A value from outside, and how it came to an expression. */
@@ -39,15 +39,6 @@ export interface Tracing {
 /** Bounds the work for one expression, so that the whole stays linear. */
 const MAX_STEPS = 300;
 const MAX_TAINTS = 8;
-
-const INERT = names(`
-  ^(Number|parseInt|parseFloat|BigInt|Boolean|int|float|bool|len|Integer|Float|Date|Decimal|ObjectId) Math.* (UUID|uuid).*
-  (Integer|Long|Double|Boolean|Number|LocalDate|Instant|time|datetime|date).* strconv.(Atoi|Parse*) to_(i|f|d|date|time)
-  length size count hexdigest digest isoformat toFixed toISOString ordinal indexOf QueryInt ParamsInt`);
-const INERT_TYPE =
-  /^\*?(Optional[[<]|Annotated\[)?(u?int\d*|[Ll]ong|Integer|short|[Dd]ouble|float\d*|[Bb]ool(ean)?|(uuid\.)?UUID|Literal|Decimal|date(time)?|LocalDate|time\.Time)\b/;
-const CONSTRAINED =
-  /\.(enum|nativeEnum|number|int|boolean|uuid|literal|regex|valid|oneOf|matches|isIn|isInt|isUUID|isNumeric|isAlphanumeric)\(|\b(enum|pattern|regex)\s*[:=]|oneof=|@(Pattern|IsIn|IsEnum|IsInt|IsUUID|Matches)\b|Parse(Int|UUID|Enum)Pipe/;
 
 /** An unknown function is taken to return something of its own, which errs towards silence. These pass their argument on. */
 const CARRIERS = names(`
@@ -200,15 +191,6 @@ class Tracer {
   }
 }
 
-/** Spring turns a query or path parameter into any other type than text by a converter, which rejects what does not fit. */
-function isParsedByFramework({ file, text, declaredType }: Code): boolean {
-  return (
-    file.language === "java" &&
-    /@(RequestParam|PathVariable|\w+Param)\b/.test(text) &&
-    !/String|Multipart|Map|URI|URL|byte/.test(declaredType)
-  );
-}
-
 function argumentFor(parameter: Parameter, call: Code): Code | undefined {
   const named = call.args.find(({ kind, name }) => kind === "pair" && name === parameter.name);
   return named?.value ?? call.args[passedParameters(parameter.owner).indexOf(parameter)];
@@ -220,32 +202,3 @@ const returnsOf = memoized((fn: Code): Code[] => {
   const implicit = body?.kind !== "block" ? body : file.language === "ruby" ? body.children.at(-1) : undefined;
   return [...explicit.map(({ value }) => value), implicit].filter((result) => result !== undefined);
 });
-
-const enumsIn = memoized(
-  ({ text }: CodeFile) =>
-    new Set([...text.matchAll(/\benum (\w+)|\bclass (\w+)\([\w, .]*Enum\)/g)].map((match) => match[1] ?? match[2])),
-);
-
-const isInertType = (file: CodeFile, type: string) => INERT_TYPE.test(type) || enumsIn(file).has(type);
-
-/** The fields that a schema or a type in the file limits to numbers, a list of values or a pattern. */
-const constrainedFields = memoized((file: CodeFile) => {
-  const fields = new Set<string | undefined>();
-  const isShort = ({ start, end }: Code) => end - start < 300;
-  for (const node of file.root.all("pair", "assign", "parameter").filter(isShort)) {
-    const isField = node.scope?.kind !== "function" && file.language !== "javascript";
-    const type = node.declaredType || node.parent?.child("type")?.text || "";
-    const isTyped = isField && isInertType(file, type);
-    if (isTyped || ((isField || node.kind === "pair") && CONSTRAINED.test(node.text)))
-      fields.add(node.name || node.subject?.text);
-  }
-  // express-validator's `query("sort").isIn(…)`.
-  for (const call of file.all("call")) {
-    if (/^(query|body|param|check)$/.test(call.name) && !call.subject && CONSTRAINED.test(chainOf(call).text))
-      fields.add(keyOf(call.args[0]));
-  }
-  return fields;
-});
-
-const isConstrained = (file: CodeFile, field: string | undefined) =>
-  field !== undefined && constrainedFields(file).has(field);

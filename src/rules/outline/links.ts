@@ -63,9 +63,12 @@ function linked(outline: Outline, pieces: Iterable<Piece>, from: Role[], to: Rol
   const followed = new Set<Name>();
   for (const piece of pieces) {
     const links = linksIn(outline).get(piece) as Links;
-    for (const name of from.flatMap((role) => links[role])) {
-      if (!followed.has(name)) for (const role of to) for (const other of name[role]) found.add(other);
-      followed.add(name);
+    for (const own of from) {
+      for (const name of links[own]) {
+        if (followed.has(name)) continue;
+        followed.add(name);
+        for (const role of to) for (const other of name[role]) found.add(other);
+      }
     }
   }
   return found;

@@ -2,8 +2,8 @@ import { remembered } from "../../core/collections.ts";
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import type { Change } from "../change.ts";
 import { ANYWHERE, type Cue } from "../code/cues.ts";
+import { editedLines } from "../hunks.ts";
 import type { Hit, Rule } from "../rule.ts";
-import { editedLines } from "../sides.ts";
 import { declaredBy, fieldsSetBy } from "./gifts.ts";
 import { meeting, readersOf, withCalls, withSources } from "./links.ts";
 import { parseAround, piecesAt } from "./parts.ts";
@@ -16,9 +16,9 @@ const MIN_CHARACTERS = 2000;
  * Those of the rules that may find something new in the file, which is then parsed whole for them. This never makes a
  * finding. It only shows that there is none, from words or from a few pieces, and in doubt it keeps the rule.
  */
-export async function screen(rules: Rule[], file: ChangedFile, change: Change): Promise<Rule[]> {
+export async function screen<Each extends Rule>(rules: Each[], file: ChangedFile, change: Change): Promise<Each[]> {
   const outline =
-    ((await change.text(file.path)) ?? "").length >= MIN_CHARACTERS && (await change.outline("head", file.path));
+    ((await change.head.text(file.path)) ?? "").length >= MIN_CHARACTERS && (await change.head.outline(file.path));
   if (!outline) return rules;
   const affected = affectedBy(file, outline);
   const sources = withSources(outline, affected);
@@ -28,7 +28,7 @@ export async function screen(rules: Rule[], file: ChangedFile, change: Change): 
     isLocal
       ? meeting(outline, cue, nearEdits).filter((piece) => affected.has(piece))
       : [...remembered(met, cue, () => withCalls(outline, meeting(outline, cue)))];
-  const suspects = new Map<Rule, Piece[]>();
+  const suspects = new Map<Each, Piece[]>();
   for (const rule of rules) {
     const pieces = ((await rule.cues?.(outline, change)) ?? ANYWHERE).flatMap((cue) => suspectsFor(cue, rule));
     if (pieces.length > 0) suspects.set(rule, pieces);
@@ -36,7 +36,7 @@ export async function screen(rules: Rule[], file: ChangedFile, change: Change): 
   const cued = [...suspects.keys()];
   const part = cued.length > 0 && (await parseAround(outline, [...suspects.values()].flat()));
   if (!part) return cued;
-  const kept: Rule[] = [];
+  const kept: Each[] = [];
   for (const rule of cued) {
     const hits = rule.inCode?.(part, change.config) ?? [];
     if (rule.isLocal ? await anyHolds(hits, change) : hits.length > 0) kept.push(rule);

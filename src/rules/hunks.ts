@@ -1,7 +1,5 @@
 import type { ChangedFile } from "../core/diff.ts";
 
-export type Side = "base" | "head";
-
 /** A file's text with its hunks taken back, which spares reading the base. */
 export function undone({ hunks }: ChangedFile, text: string): string {
   const ending = text.includes("\r\n") ? "\r\n" : "\n";
@@ -20,7 +18,7 @@ export function undone({ hunks }: ChangedFile, text: string): string {
 }
 
 /** The numbers on one side of the lines that these hunks edit, with the next, or the two around a gap. */
-export function editedLines(file: ChangedFile, side: Side, hunks = file.hunks): number[] {
+export function editedLines(file: ChangedFile, side: "base" | "head", hunks = file.hunks): number[] {
   const chosen = new Set(hunks);
   const numbers: number[] = [];
   let shift = 0;
