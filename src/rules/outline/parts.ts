@@ -4,9 +4,6 @@ import { parseCode } from "../code/parse.ts";
 import { withSources } from "./links.ts";
 import { type Outline, type Piece, withContainers, withMembers } from "./pieces.ts";
 
-/** Most of a file is as good as all, which may be needed next. */
-const MAX_SHARE = 0.7;
-
 /** The pieces that hold one of these lines. */
 export function piecesAt(outline: Outline, lines: number[]): Set<Piece> {
   const sorted = lines.toSorted((a, b) => a - b);
@@ -43,6 +40,11 @@ export function parsePieces({ path, text }: Outline, pieces: Iterable<Piece>, { 
 /** A tree that is enough to judge these pieces by. Undefined if the whole file is better parsed, or must be. */
 export async function parseAround(outline: Outline, pieces: Iterable<Piece>): Promise<CodeFile | undefined> {
   const needed = [...withSources(outline, pieces)];
+  return isMostOf(outline, needed) ? undefined : parsePieces(outline, needed);
+}
+
+/** Most of a file is as good as all, which may be needed next. */
+export function isMostOf(outline: Outline, pieces: Piece[]): boolean {
   const sizeOf = (some: Piece[]) => some.reduce((sum, { code }) => sum + code.length, 0);
-  return sizeOf(needed) > sizeOf(outline.pieces) * MAX_SHARE ? undefined : parsePieces(outline, needed);
+  return sizeOf(pieces) > sizeOf(outline.pieces) * 0.7;
 }

@@ -1,12 +1,12 @@
-import { remembered } from "../../core/collections.ts";
 import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import type { Change } from "../change.ts";
-import { ANYWHERE, type Cue } from "../code/cues.ts";
+import { memoized } from "../code/code.ts";
+import { ANYWHERE, type Cue, type Pattern } from "../code/cues.ts";
 import { editedLines } from "../hunks.ts";
 import type { Hit, Rule } from "../rule.ts";
 import { declaredBy, fieldsSetBy } from "./gifts.ts";
 import { meeting, readersOf, withCalls, withSources } from "./links.ts";
-import { parseAround, piecesAt } from "./parts.ts";
+import { isMostOf, parseAround, piecesAt } from "./parts.ts";
 import type { Outline, Piece } from "./pieces.ts";
 
 /** A shorter file is parsed in less time than it takes to rule that out. */
@@ -20,20 +20,25 @@ export async function screen<Each extends Rule>(rules: Each[], file: ChangedFile
   const outline =
     ((await change.head.text(file.path)) ?? "").length >= MIN_CHARACTERS && (await change.head.outline(file.path));
   if (!outline) return rules;
-  const affected = affectedBy(file, outline);
+  const edited = [...piecesAt(outline, editedLines(file, "head"))];
+  const cues = new Map<Each, Cue[]>();
+  for (const rule of rules) cues.set(rule, (await rule.cues?.(outline, change)) ?? ANYWHERE);
+  if (isMostOf(outline, edited)) {
+    const isFound = memoized((pattern: Pattern) => outline.pieces.some(({ code }) => pattern.test(code)));
+    return rules.filter((rule) =>
+      cues.get(rule)?.some(({ holds = [], reaches = [] }) => reaches.every(isFound) && holds.every(isFound)),
+    );
+  }
+
+  const affected = affectedBy(edited, file, outline);
   const sources = withSources(outline, affected);
   const nearEdits = outline.pieces.filter((piece) => sources.has(piece));
-  const met = new Map<Cue, Iterable<Piece>>();
-  const suspectsFor = (cue: Cue, { isLocal }: Rule) =>
-    isLocal
-      ? meeting(outline, cue, nearEdits).filter((piece) => affected.has(piece))
-      : [...remembered(met, cue, () => withCalls(outline, meeting(outline, cue)))];
-  const suspects = new Map<Each, Piece[]>();
-  for (const rule of rules) {
-    const pieces = ((await rule.cues?.(outline, change)) ?? ANYWHERE).flatMap((cue) => suspectsFor(cue, rule));
-    if (pieces.length > 0) suspects.set(rule, pieces);
-  }
-  const cued = [...suspects.keys()];
+  const linkedTo = memoized((cue: Cue) => [...withCalls(outline, meeting(outline, cue))]);
+  const affectedWith = (cue: Cue) => meeting(outline, cue, nearEdits).filter((piece) => affected.has(piece));
+  const suspects = new Map(
+    rules.map((rule) => [rule, cues.get(rule)?.flatMap(rule.isLocal ? affectedWith : linkedTo) ?? []]),
+  );
+  const cued = rules.filter((rule) => suspects.get(rule)?.length);
   const part = cued.length > 0 && (await parseAround(outline, [...suspects.values()].flat()));
   if (!part) return cued;
   const kept: Each[] = [];
@@ -45,9 +50,8 @@ export async function screen<Each extends Rule>(rules: Each[], file: ChangedFile
 }
 
 /** The pieces that may mean something else than they did: they are edited, or read from one that is, or is gone. */
-function affectedBy(file: ChangedFile, outline: Outline): Set<Piece> {
+function affectedBy(edited: Piece[], file: ChangedFile, outline: Outline): Set<Piece> {
   const { language } = outline;
-  const edited = piecesAt(outline, editedLines(file, "head"));
   const gone = linesOf(file, "-").flatMap(({ text: code }) =>
     /^\S/.test(code) ? declaredBy({ kind: "statement", heading: code, code }, language) : fieldsSetBy(code, language),
   );
