@@ -45,6 +45,12 @@ const cases = [
     steps: [fault("event", "drop"), label("sound"), step("wait a day")],
     outcome: { merges: 1, reviews: 1 },
   },
+  {
+    name: "an override of an unfinished review still needs an approval",
+    setup: { mode: "auto", ci: "named" },
+    steps: [fault("job", "give up"), open("sound"), shepherd({ who: "admin", waive: true, omit: "approval" })],
+    outcome: { merges: 0, reviews: 1 },
+  },
   ...["quiet", 1].flatMap((undo) =>
     ["toggle draft", "close or reopen"].map((action) => ({
       name: `a merge that is refused for "${action}" in its last instant is tried again (undone at ${undo})`,

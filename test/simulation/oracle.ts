@@ -85,7 +85,10 @@ export function conditions(git, view, number, head) {
     ...standing.filter(({ state, sha }) => state === "approved" && sha === head),
     ...view.commands(places, `approve ${id}`),
   ].some((approval) => mayVouch(approval) && isCurrent(approval));
-  const needsPerson = mode !== "auto" || isHigh || truth.isDangerous || (truth.isUnproved && !usesOwnCi);
+  // An override stands in for the review, and not for the risk that only a review tells.
+  const isRiskUnknown = isWaived && !reviews.some(isDeepEnough);
+  const needsPerson =
+    mode !== "auto" || isHigh || isRiskUnknown || truth.isDangerous || (truth.isUnproved && !usesOwnCi);
 
   const request = view.commands([number], `merge ${id}`).at(-1);
   const isWithdrawn = view.commands([number], "cancel").some((cancel) => view.isAfter(cancel, request));
