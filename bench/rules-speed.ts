@@ -44,7 +44,16 @@ function library(step) {
   return Object.fromEntries(Array.from({ length: 100 }, (_, at) => [`lib/part${at}.py`, `# Part ${at}\n${text}`]));
 }
 
-const EDITS = { "10,000 lines edited in 7 MB of source": () => ({ base: library(1), head: library(2) }) };
+const functions = (parameters) => repeat(2500, (at) => `def step${at}(${parameters}):\n    return ${at}\n`);
+const caller = `import steps\n${repeat(2500, (at) => `def use${at}():\n    steps.step${at}()\n`)}`;
+
+const EDITS = {
+  "10,000 lines edited in 7 MB of source": () => ({ base: library(1), head: library(2) }),
+  "2,500 functions that break their callers": () => ({
+    base: { "steps.py": functions(""), "caller.py": caller },
+    head: { "steps.py": functions("a") },
+  }),
+};
 
 const CHANGES = {
   "one route": () => ({ "app.js": route(0) }),

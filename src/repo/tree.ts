@@ -3,6 +3,8 @@ import { UserError } from "../core/errors.ts";
 import { git, gitList, type Repo, tryGit } from "./git.ts";
 
 export const MAX_FILE_BYTES = 4_000_000;
+/** Git reads a path's folders anew for each path. For more than these, one listing of the tree is quicker. */
+const MAX_LOOKED_UP = 300;
 
 export interface Hit {
   path: string;
@@ -30,9 +32,10 @@ export function commitFiles(repo: Repo, sha: string): Tree {
       return failed || stdout.includes("\0") ? undefined : stdout;
     },
     async readMany(paths) {
+      const ids = paths.length > MAX_LOOKED_UP ? await idsIn(repo, sha) : undefined;
       const blobs = await readBlobs(
         repo,
-        paths.map((path) => `${sha}:${path}`),
+        paths.map((path) => ids?.get(path) ?? `${sha}:${path}`),
       );
       return new Map(paths.flatMap((path, index) => (blobs[index] === undefined ? [] : [[path, blobs[index]]])));
     },
@@ -41,6 +44,11 @@ export function commitFiles(repo: Repo, sha: string): Tree {
       return (await grep(repo, pattern, sha, within)).map((hit) => ({ ...hit, path: hit.path.slice(sha.length + 1) }));
     },
   };
+}
+
+async function idsIn(repo: Repo, sha: string): Promise<Map<string, string | undefined>> {
+  const rows = await gitList(repo, ["ls-tree", "-r", "-z", sha]);
+  return new Map(rows.map((row) => [row.slice(row.indexOf("\t") + 1), row.split(/\s/, 3)[2]]));
 }
 
 /** Two git processes, however many files: one for their sizes, and one for those that are small enough. */

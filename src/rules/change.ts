@@ -4,7 +4,7 @@ import { type ChangedFile, type DiffLine, linesOf } from "../core/diff.ts";
 import { isTest } from "../core/paths.ts";
 import type { RulesConfig } from "../core/rules-config.ts";
 import type { Hit as Match, Tree } from "../repo/tree.ts";
-import { type CodeFile, type Language, memoized } from "./code/code.ts";
+import { type CodeFile, memoized } from "./code/code.ts";
 import { globOf, languageOf, pastLimit } from "./code/parse.ts";
 import { undone } from "./hunks.ts";
 import { Side } from "./side.ts";
@@ -115,9 +115,8 @@ export class Change {
     );
   }
 
-  /** The lines of the head that match, in one language's files or in all. */
-  search(pattern: string, language?: Language): Promise<Match[]> {
-    const within = language && globOf(language);
+  /** The lines of the head that match, in the files that the glob takes or in all. */
+  search(pattern: string, within?: string): Promise<Match[]> {
     return remembered(this.#searches, `${within}:${pattern}`, () => this.tree.search(pattern, within));
   }
 
@@ -125,7 +124,8 @@ export class Change {
   async neighbours(path: string, pattern: string): Promise<CodeFile[]> {
     const folders = path.split("/");
     const shared = (other: string) => other.split("/").findIndex((folder, depth) => folder !== folders[depth]);
-    const sorted = productPaths(await this.search(pattern, languageOf(path)));
+    const language = languageOf(path);
+    const sorted = language ? productPaths(await this.search(pattern, globOf(language))) : [];
     // In sorted order, the paths that share most folders with this one lie next to it.
     const at = countBefore(sorted, (other) => other < path);
     const paths = sorted

@@ -2,16 +2,17 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { undone } from "../../src/rules/hunks.ts";
 import { runRules } from "../../src/rules/rules.ts";
-import { CASES, placeOf, readCases, withChanges } from "./support.ts";
+import { CASES, found, placeOf, readCases, withChanges } from "./support.ts";
 
 const bothWays = async (input) => [await runRules(input), await runRules({ ...input, exhaustive: true })];
 const repeat = (times, line) => Array.from({ length: times }, (_, at) => line(at)).join("\n");
 
 /** Code with no fault, so that a file is large enough to be parsed in part. */
 const FILLER = {
-  py: (at) => `def plain${at}(a):\n    """Gives ( one more.${" Truly.".repeat(40)}"""\n    return a + ${at}\n`,
-  js: (at) => `function plain${at}(a) {\n  // Gives { one more.${" Truly.".repeat(40)}\n  return a + "}${at}";\n}`,
+  py: (at) => `def plain${at}(a):\n    """Gives ( one more."""\n    return f(a, "${"-".repeat(300)}")\n`,
+  js: (at) => `function plain${at}(a) {\n  // Gives { one more.\n  return a + "}${"-".repeat(300)}";\n}`,
   go: (at) => `func plain${at}(a int) int {\n\treturn f("${"-".repeat(300)}")\n}`,
   java: (at) => `class Plain${at} {\n  int plain(int a) {\n    return f("${"-".repeat(300)}");\n  }\n}`,
   rb: (at) => `def plain${at}(a)\n  f("${"-".repeat(300)}")\nend`,
@@ -104,6 +105,48 @@ test.each([
     "return name",
     `run("select a from b where c = '%s'" % name)`,
   ],
+  [
+    "tls-disabled",
+    "a.py",
+    "class A:\n    def a(self):\n        self.s = requests.Session()\n    def b(self):\n        self.s = Pool()\n        go()\n    def c(self):\n        self.s.head(u, verify=False)",
+    "        self.s = Pool()\n",
+    "",
+  ],
+  [
+    "command-injection",
+    "a.py",
+    "def read():\n    return request.args['a']\ndef clean(a):\n    return shlex.quote(a)\ndef run(a):\n    os.system(a)\ndef pass_on(a):\n    run(clean(a))\ndef view():\n    pass_on(read())",
+    "shlex.quote(a)",
+    "a",
+  ],
+  [
+    "ssrf",
+    "a.go",
+    'package a\nfunc (s *S) keep(r *http.Request) {\n\ts.to = "/"\n}\nfunc (s *S) send() {\n\thttp.Get(s.to)\n}',
+    '"/"',
+    'r.FormValue("to")',
+  ],
+  [
+    "sql-injection",
+    "a.py",
+    `# Don't\ndef wrapped(a):\n    return a  # it's plain\ndef find(name):\n    db.execute("select a from b where c = " + wrapped(name))`,
+    "return a",
+    `return "'" + a + "'"`,
+  ],
+  [
+    "swallowed-error",
+    "a.js",
+    "function a() {\n  try {\n    save();\n  } catch (e) { log(e); }\n}",
+    "log(e);",
+    "/* TODO */",
+  ],
+  [
+    "weak-crypto",
+    "a.js",
+    "function token() {\nconst a = 1;\nreturn keyOf(a);\nconst b = 2;\n}",
+    "keyOf",
+    "Math.random",
+  ],
   ["missing-auth", "a.js", 'const A = "admin";\nconst B = A;\napp.delete(B, remove);', '"admin"', '"/admin/all"'],
   [
     "weakened-test",
@@ -142,6 +185,29 @@ test.each([
   const [[quick, plain]] = await withChanges([change], bothWays);
   expect(quick.findings.map(placeOf)).toEqual(["stale-caller mail.py:1"]);
   expect(quick).toEqual(plain);
+});
+
+test.each([
+  ["def send(a):", "def send(a, b=1):", []],
+  ["def send(a, **more):", "def send(a, b=1, **more):", []],
+  ["def send(a, b=1):", "def send(a, b):", ["stale-caller mail.py:1"]],
+  ["def send(a):", "def send(*, a):", ["stale-caller mail.py:1"]],
+  ["def send(*a):", "def send():", ["stale-caller mail.py:1"]],
+])("%s becoming %s", async (old, replacement, findings) => {
+  const mail = (heading) => padded("mail.py", `${heading}\n    return 1`);
+  const base = { "mail.py": mail(old), "user.py": "import mail\nmail.send(1)\n" };
+  expect(await found({ base, head: { "mail.py": mail(replacement) } })).toEqual(findings);
+});
+
+test("the base that is rebuilt from the hunks is the one that git holds", async () => {
+  const lines = fc.array(fc.constantFrom("a", "b", "", "-c", "+d", "\\ e", "é"), { minLength: 1, maxLength: 30 });
+  const drawn = fc.sample(fc.tuple(lines, lines, fc.constantFrom("\n", "\r\n")), { seed: 4, numRuns: 200 });
+  const side = (which) =>
+    Object.fromEntries(drawn.map((each, at) => [`${at}.txt`, each[which].map((line) => line + each[2]).join("")]));
+  const [base, head] = [side(0), side(1)];
+  const [files] = await withChanges([{ base, head }], ({ files }) => files);
+  expect(files.length).toBeGreaterThan(190);
+  for (const file of files) expect(undone(file, head[file.path])).toBe(base[file.path]);
 });
 
 test("on any edit, the shortcuts give what parsing everything gives", async () => {

@@ -25,7 +25,7 @@ const OPEN_ENDED =
 const faceOf = ({ container, kind, heading, code }: Piece): string =>
   `${container ? faceOf(container) : ""}\n${kind === "statement" ? code : heading}`;
 
-/** The base and the head, with at least the definitions whose first lines differ, and their namesakes. */
+/** The base and the head, with at least the definitions whose first lines differ, their namesakes and the classes. */
 async function sidesOf(file: ChangedFile, change: Change): Promise<(CodeFile | undefined)[] | undefined> {
   const old = file.status === "modified" && (await change.base.outline(file.path));
   const current = old && (await change.head.outline(file.path));
@@ -37,7 +37,7 @@ async function sidesOf(file: ChangedFile, change: Change): Promise<(CodeFile | u
     const faces = new Set(current.pieces.map(faceOf));
     const names = new Set(old.pieces.filter((piece) => !faces.has(faceOf(piece))).flatMap(namesOf));
     if (names.size === 0) return undefined;
-    const isChosen = (piece: Piece) => namesOf(piece).some((name) => names.has(name));
+    const isChosen = (piece: Piece) => piece.kind === "container" || namesOf(piece).some((name) => names.has(name));
     const partOf = (outline: Outline) => parsePieces(outline, outline.pieces.filter(isChosen), { hollow: true });
     const parts = [await partOf(old), await partOf(current)];
     if (parts.every(Boolean)) return parts;
@@ -80,6 +80,7 @@ export async function breaksIn(file: ChangedFile, change: Change): Promise<Break
   });
 }
 
+const isOpenEnded = memoized(({ text }: CodeFile) => OPEN_ENDED.test(text));
 const namesIn = memoized(
   ({ root }: CodeFile) =>
     new Set(
@@ -91,7 +92,7 @@ const namesIn = memoized(
 
 /** A name that the file still holds in any form may be re-exported, inherited or generated. */
 export function mayRemain({ file, before: { name, owner } }: Break, code: CodeFile): boolean {
-  if (OPEN_ENDED.test(code.text) || (file.status === "modified" && namesIn(code).has(name))) return true;
+  if (isOpenEnded(code) || (file.status === "modified" && namesIn(code).has(name))) return true;
   return code
     .all("class")
     .some(

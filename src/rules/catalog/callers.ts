@@ -1,21 +1,22 @@
 import { posix } from "node:path";
 import { addTo } from "../../core/collections.ts";
-import { linesOf } from "../../core/diff.ts";
+import { type ChangedFile, linesOf } from "../../core/diff.ts";
 import { isTest } from "../../core/paths.ts";
 import { count, listSome } from "../../core/text.ts";
 import { type Change, isProductCode } from "../change.ts";
-import { type Code, type CodeFile, type Language, memoized } from "../code/code.ts";
+import type { Code, CodeFile, Language } from "../code/code.ts";
 import type { Cue } from "../code/cues.ts";
 import { accepts, type Definition, definitionsIn, usesOf } from "../code/definitions.ts";
 import { withoutExtension } from "../code/imports.ts";
-import { languageOf } from "../code/parse.ts";
+import { globOf, languageOf } from "../code/parse.ts";
 import { meeting } from "../outline/links.ts";
-import { parseAround } from "../outline/parts.ts";
+import { parseAround, parsePieces } from "../outline/parts.ts";
 import type { Report, Rule } from "../rule.ts";
 import { type Break, breaksIn, mayRemain } from "./breaks.ts";
 
 const NAMES_PER_SEARCH = 300;
 const MAX_USERS = 300;
+const NOT_DEFINED = String.raw`(?<!\b(def|class) )`;
 
 /** A Go package, a Ruby class and a Java class can each be defined in another file than before. */
 async function hasMoved({ before, file }: Break, change: Change, candidates: string[]): Promise<boolean> {
@@ -30,13 +31,13 @@ async function hasMoved({ before, file }: Break, change: Change, candidates: str
 
 function describe({ file, before, after }: Break, uses: Code[]): Report {
   const places = [...new Set(uses.map((use) => `\`${use.file.path}:${use.line}\``))];
-  const removedAt = linesOf(file, "-").find(({ text }) => text.includes(before.name))?.line ?? 1;
+  const removedAt = () => linesOf(file, "-").find(({ text }) => text.includes(before.name))?.line ?? 1;
   const fault = after
     ? `now takes (${after.overloads[0]?.args.map(({ text }) => text).join(", ")})`
     : `is gone from \`${file.oldPath}\``;
   return {
     path: file.path,
-    line: after?.at.line ?? removedAt,
+    line: after?.at.line ?? removedAt(),
     code: `${before.owner}.${before.name}`,
     message: `\`${before.name}\` ${fault}, but ${count(places.length, "place")} still ${places.length === 1 ? "uses" : "use"} it the old way: ${listSome(places)}.`,
     // These languages find a method at run time, from the value.
@@ -52,7 +53,7 @@ async function mentionsOf(names: string[], language: Language, change: Change): 
   for (let at = 0; at < names.length; at += NAMES_PER_SEARCH) {
     const pattern = String.raw`\b(${names.slice(at, at + NAMES_PER_SEARCH).join("|")})\b`;
     const named = new RegExp(pattern, "g");
-    for (const { path, text } of await change.search(pattern, language))
+    for (const { path, text } of await change.search(pattern, globOf(language)))
       for (const name of text.match(named) ?? []) if (mentions.get(name)?.at(-1) !== path) addTo(mentions, name, path);
   }
   return mentions;
@@ -71,10 +72,16 @@ function staleUses({ before, after }: Break, user: CodeFile | undefined): Code[]
   return after ? uses.filter((use) => use.kind === "call" && fits(before, use) && !fits(after, use)) : uses;
 }
 
+const anyOf = (names: string[], lead = "") =>
+  new RegExp(String.raw`\b${lead}(${[...new Set(names)].map((name) => name.replace(/\W/g, "")).join("|")})\b`);
+const ownerOf = ({ before }: Break) => before.owner;
+
 /** A use names the definition, and its owner if it has one. */
-const wordsFor = memoized(({ before }: Break) =>
-  [before.name, before.owner].filter(Boolean).map((name) => new RegExp(String.raw`\b${name.replace(/\W/g, "")}\b`)),
-);
+function useCues(breaks: Break[]): Cue[] {
+  return [breaks.filter(ownerOf), breaks.filter((broken) => !ownerOf(broken))]
+    .filter((some) => some.length > 0)
+    .map((some) => ({ reaches: [wordOf, ownerOf].map((nameOf) => anyOf(some.map(nameOf), NOT_DEFINED)) }));
+}
 
 /** A tree with at least the pieces that meet one of the cues. */
 async function partMeeting(cues: Cue[], path: string, change: Change): Promise<CodeFile | undefined> {
@@ -83,18 +90,16 @@ async function partMeeting(cues: Cue[], path: string, change: Change): Promise<C
   return (pieces && (await parseAround(outline, pieces))) ?? change.head.code(path);
 }
 
-/** Whether a definition that seems to be gone may be reached in some other way. */
-async function isStillThere(broken: Break, mentions: string[], change: Change): Promise<boolean> {
-  const { file, isHidden } = broken;
-  if (!isHidden && file.status !== "deleted") {
-    const code = await partMeeting(
-      wordsFor(broken).map((word) => ({ holds: [word] })),
-      file.path,
-      change,
-    );
-    if (!code || mayRemain(broken, code)) return true;
-  }
-  return hasMoved(broken, change, mentions);
+/** Those of a file's breaks that it does not make up for in some other way. */
+async function unexcused(file: ChangedFile, breaks: Break[], change: Change): Promise<Break[]> {
+  const missing = breaks.filter(({ after, isHidden }) => !after && !isHidden);
+  if (missing.length === 0 || file.status === "deleted") return breaks;
+  const named = anyOf([...missing.map(wordOf), ...missing.map(ownerOf)].filter(Boolean));
+  const outline = await change.head.outline(file.path);
+  const pieces = outline?.pieces.filter(({ kind, code }) => kind === "container" || named.test(code)) ?? [];
+  const code = (outline && (await parsePieces(outline, pieces))) ?? (await change.head.code(file.path));
+  const excused = new Set(missing.filter((broken) => !code || mayRemain(broken, code)));
+  return breaks.filter((broken) => !excused.has(broken));
 }
 
 async function reportsIn(language: Language, breaks: Break[], change: Change): Promise<Report[]> {
@@ -106,17 +111,16 @@ async function reportsIn(language: Language, breaks: Break[], change: Change): P
   const stale = new Map(breaks.map((broken): [Break, Code[]] => [broken, []]));
   for (const path of [...byUser.keys()].sort()) {
     const used = byUser.get(path) ?? [];
-    const user = await partMeeting(
-      used.map((broken) => ({ reaches: wordsFor(broken) })),
-      path,
-      change,
-    );
+    const user = await partMeeting(useCues(used), path, change);
     for (const broken of used) stale.get(broken)?.push(...staleUses(broken, user));
   }
+  const byFile = new Map<ChangedFile, Break[]>();
+  for (const [broken, uses] of stale) if (uses.length > 0) addTo(byFile, broken.file, broken);
   const reports: Report[] = [];
-  for (const [broken, uses] of stale) {
-    if (uses.length > 0 && (broken.after || !(await isStillThere(broken, pathsFor(broken), change))))
-      reports.push(describe(broken, uses));
+  for (const [file, used] of byFile) {
+    for (const broken of await unexcused(file, used, change))
+      if (broken.after || !(await hasMoved(broken, change, pathsFor(broken))))
+        reports.push(describe(broken, stale.get(broken) ?? []));
   }
   return reports;
 }

@@ -152,7 +152,7 @@ export const idor: Rule = {
             const before = await change.base.code(file.path);
             const others = await change.neighbours(file.path, `(?i)${model.replace(/y$/, "")}`);
             if ([before ?? [], others].flat().some((other) => ownedModels(other).has(model))) return true;
-            const schema = (await change.search(String.raw`(?i)^model \w+ \{`)).find(({ text }) =>
+            const schema = (await change.search(String.raw`(?i)^model \w+ \{`, "*.prisma")).find(({ text }) =>
               text.toLowerCase().startsWith(`model ${model} {`),
             );
             const fields = schema && (await change.head.text(schema.path))?.split(schema.text)[1]?.split("\n}")[0];

@@ -6,6 +6,7 @@ import { type Code, type CodeFile, type Language, memoized } from "../code/code.
 import { ANYWHERE, type Cue, wordsOf } from "../code/cues.ts";
 import { meansModule } from "../code/imports.ts";
 import { is, names, nextInChain, pathsOf, rootOf } from "../code/names.ts";
+import { globOf } from "../code/parse.ts";
 import { excerpt, type Hit, type Rule } from "../rule.ts";
 
 const ASYNC_APIS = {
@@ -54,7 +55,8 @@ const byName = memoized((matches: Match[]) => {
   for (const match of matches) addTo(exports, /(?:function|def|const) (\w+)/.exec(match.text)?.[1] ?? "", match);
   return exports;
 });
-const asyncExports = async (change: Change, language: Language) => byName(await change.search(ASYNC_EXPORTS, language));
+const asyncExports = async (change: Change, language: Language) =>
+  byName(await change.search(ASYNC_EXPORTS, globOf(language)));
 
 const cuesWith = memoized((exports: Map<string, Match[]>): Cue[] =>
   exports.size > 0 ? [...CUES, { reaches: [new RegExp(String.raw`\b(${[...exports.keys()].join("|")})\b`)] }] : CUES,

@@ -139,7 +139,7 @@ export class CodeFile {
   /** How many nodes it has. */
   size = 0;
   readonly byKind = new Map<Kind, Code[]>();
-  /** What each memoized function has said of the file's nodes, by their ids. */
+  /** What each memoized function has said of the file, or of its nodes by their ids. */
   readonly answers: unknown[][] = [];
   #lineAt: ((offset: number) => number) | undefined;
 
@@ -176,11 +176,13 @@ export function memoized<Key extends object, Value>(compute: (key: Key) => Value
   const slot = functionsMemoized++;
   const byObject = new WeakMap<Key, Value>();
   return (key) => {
-    if (!(key instanceof Code)) return remembered(byObject, key, () => compute(key));
+    const file = key instanceof Code ? key.file : key;
+    if (!(file instanceof CodeFile)) return remembered(byObject, key, () => compute(key));
     // A weak entry for each node would keep the garbage collector busy.
-    key.file.answers[slot] ??= new Array(key.file.size);
-    const known = key.file.answers[slot];
-    known[key.id] ??= compute(key) ?? NOTHING;
-    return (known[key.id] === NOTHING ? undefined : known[key.id]) as Value;
+    const at = key instanceof Code ? key.id : 0;
+    file.answers[slot] ??= new Array(key instanceof Code ? file.size : 1);
+    const known = file.answers[slot];
+    known[at] ??= compute(key) ?? NOTHING;
+    return (known[at] === NOTHING ? undefined : known[at]) as Value;
   };
 }

@@ -27,7 +27,11 @@ const wordsIn = (code = "") => code.match(WORD)?.filter((word) => !KEYWORDS.has(
 
 /** What a function or class is called, or a statement declares, and perhaps more. */
 export function declaredBy({ kind, heading, code }: Pick<Piece, "kind" | "heading" | "code">, language: Language) {
-  if (kind !== "statement") return wordsIn(heading.replace(/^func \([^)]*\)/, "").split("(", 1)[0]);
+  if (kind !== "statement") {
+    const words = wordsIn(heading.replace(/^func \([^)]*\)|\w+\.(?=\w)/g, "").split("(", 1)[0]);
+    // A method's type stands before its name.
+    return kind === "function" && language === "java" && !/^[^(]*[@=]/.test(heading) ? words.slice(-1) : words;
+  }
   if (language === "python") return code.match(PYTHON_TARGETS)?.flatMap(wordsIn) ?? [];
   const target = COMPOUND.test(heading) ? undefined : /^[^=(]*(?==)/.exec(heading)?.[0];
   return wordsIn(target?.replace(/^([^{[,]*):.*/, "$1") ?? code);

@@ -25,22 +25,19 @@ export interface Outline extends Source {
 const LONG_LINE = /^.{2000}/m;
 const MAX_CONTAINERS = 8;
 const GOES_ON =
-  /^([^\w@#$"'_]|(else|elif|elsif|except|catch|finally|rescue|ensure|when|in|end|extends|implements|throws)\b)/;
+  /^([^\w@#$"'_]|(?!try)\w+:$|(else|elif|elsif|except|catch|finally|rescue|ensure|when|in|end|extends|implements|throws)\b)/;
 const CLASS = /^(\w+ )*(class|module|record) /;
 const FUNCTION = /^((\w+ )?def|func) |(\bfunction\b.*|=>\s*)\{$/s;
 const METHOD = /\)[^=()]*\{$/;
 const CONTROL = /^(if|for|while|do|try|switch|with|unless|until|case|begin)\b/;
 
 /**
- * Splits a file by its indentation, with no parser. Undefined if it is not indented by its blocks. A cut in the wrong
- * place leaves pieces that do not parse, and then the whole file is parsed.
+ * Splits a file by its indentation, with no parser. Undefined if a line is too long. A cut in the wrong place
+ * leaves pieces that do not parse, and then the whole file is parsed.
  */
 export function outlineOf(path: string, language: Language, text: string): Outline | undefined {
   const lines = linesIn(text, language);
-  const isFlat = ({ code, indent }: Line, next?: Line) =>
-    code.endsWith("{") && next && next.indent <= indent && !/^(\}|case\b|default\b|\w+:$)/.test(next.code);
-  if (lines.some((line, at) => isFlat(line, lines[at + 1]) || (line.code.length > 2000 && LONG_LINE.test(line.code))))
-    return undefined;
+  if (lines.some(({ code }) => code.length > 2000 && LONG_LINE.test(code))) return undefined;
   const pieces: Piece[] = [];
   const split = (members: Line[], end: number, level: number, container?: Piece) => {
     const statements = statementsIn(members, language);
@@ -96,6 +93,8 @@ function statementsIn(lines: Line[], language: Language): Line[][] {
   for (const line of lines) {
     const current = statements.at(-1);
     const starts = startsStatement(line, indent);
+    // A block that is not indented hides where it ends.
+    if (starts && current?.at(-1)?.code.endsWith("{")) return [lines];
     if (current && (!starts || isDecorated || isUnfinished(current.at(-1) as Line))) current.push(line);
     else statements.push([line]);
     if (starts) isDecorated = isDecorator(line, language);

@@ -20,15 +20,15 @@ export async function screen<Each extends Rule>(rules: Each[], file: ChangedFile
   const outline =
     ((await change.head.text(file.path)) ?? "").length >= MIN_CHARACTERS && (await change.head.outline(file.path));
   if (!outline) return rules;
-  const edited = [...piecesAt(outline, editedLines(file, "head"))];
+  const isFound = memoized((pattern: Pattern) => outline.pieces.some(({ code }) => pattern.test(code)));
   const cues = new Map<Each, Cue[]>();
-  for (const rule of rules) cues.set(rule, (await rule.cues?.(outline, change)) ?? ANYWHERE);
-  if (isMostOf(outline, edited)) {
-    const isFound = memoized((pattern: Pattern) => outline.pieces.some(({ code }) => pattern.test(code)));
-    return rules.filter((rule) =>
-      cues.get(rule)?.some(({ holds = [], reaches = [] }) => reaches.every(isFound) && holds.every(isFound)),
-    );
+  for (const rule of rules) {
+    const all = (await rule.cues?.(outline, change)) ?? ANYWHERE;
+    const found = all.filter(({ holds = [], reaches = [] }) => reaches.every(isFound) && holds.every(isFound));
+    if (found.length > 0) cues.set(rule, found);
   }
+  const edited = [...piecesAt(outline, editedLines(file, "head"))];
+  if (cues.size === 0 || isMostOf(outline, edited)) return [...cues.keys()];
 
   const affected = affectedBy(edited, file, outline);
   const sources = withSources(outline, affected);
@@ -36,7 +36,7 @@ export async function screen<Each extends Rule>(rules: Each[], file: ChangedFile
   const linkedTo = memoized((cue: Cue) => [...withCalls(outline, meeting(outline, cue))]);
   const affectedWith = (cue: Cue) => meeting(outline, cue, nearEdits).filter((piece) => affected.has(piece));
   const suspects = new Map(
-    rules.map((rule) => [rule, cues.get(rule)?.flatMap(rule.isLocal ? affectedWith : linkedTo) ?? []]),
+    [...cues].map(([rule, found]) => [rule, found.flatMap(rule.isLocal ? affectedWith : linkedTo)]),
   );
   const cued = rules.filter((rule) => suspects.get(rule)?.length);
   const part = cued.length > 0 && (await parseAround(outline, [...suspects.values()].flat()));
