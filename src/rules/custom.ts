@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { remembered } from "../core/collections.ts";
 import { linesOf } from "../core/diff.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { matcher } from "../core/paths.ts";
@@ -28,10 +29,9 @@ export function customRule(custom: Custom): Rule {
       const queries = new Map<Grammar, InstanceType<typeof Query>>();
       const compile = ({ tree }: Node, grammar: Grammar) => {
         try {
-          const query = queries.get(grammar) ?? new Query(tree.language, custom.query);
+          const query = remembered(queries, grammar, () => new Query(tree.language, custom.query));
           if (query.captureNames.length === 0)
             throw new Error("It captures nothing. Put @match after the node to report");
-          queries.set(grammar, query);
           return query;
         } catch (error) {
           throw new UserError(

@@ -1,4 +1,4 @@
-import { addTo, countBefore } from "../../core/collections.ts";
+import { addTo, countBefore, remembered } from "../../core/collections.ts";
 import { type Code, type CodeFile, memoized } from "./code.ts";
 import { type Import, importsOf } from "./imports.ts";
 import { type Parameter, parametersOf } from "./parameters.ts";
@@ -57,9 +57,7 @@ class Scopes {
   }
 
   add(scope: Code, name: string, binding: Binding): void {
-    const names = this.names.get(scope) ?? new Map<string, Binding[]>();
-    addTo(names, name, binding);
-    this.names.set(scope, names);
+    addTo(remembered(this.names, scope, () => new Map<string, Binding[]>()), name, binding);
   }
 
   /** The nearest scope around the node that knows the name. */

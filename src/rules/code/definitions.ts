@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { addTo } from "../../core/collections.ts";
+import { addTo, remembered } from "../../core/collections.ts";
 import { bindingsOf } from "./bindings.ts";
 import { type Code, type CodeFile, memoized } from "./code.ts";
 import { importsOf, meansModule } from "./imports.ts";
@@ -31,9 +31,8 @@ export function definitionsIn(file: CodeFile | undefined): Map<string, Definitio
     const owner =
       outer?.name.replace(/.*::/, "") ?? at.child("receiver")?.children[0]?.declaredType.replace(/^\*|\[.*/g, "") ?? "";
     const fn = at.kind === "assign" ? at.value : at;
-    const known = definitions.get(`${owner}.${name}`) ?? { at, name, owner, overloads: [] };
+    const known = remembered(definitions, `${owner}.${name}`, (): Definition => ({ at, name, owner, overloads: [] }));
     if (fn?.kind === "function") known.overloads.push(fn);
-    definitions.set(`${owner}.${name}`, known);
   }
   return definitions;
 }
@@ -81,7 +80,7 @@ export function usesOf({ name, owner, at: { file } }: Definition, user: CodeFile
     .map(({ at }) => at);
 }
 
-export const isPlainJavaScript = ({ path }: CodeFile) => /\.[cm]?jsx?$/.test(path);
+const isPlainJavaScript = ({ path }: CodeFile) => /\.[cm]?jsx?$/.test(path);
 
 export function accepts(fn: Code, call: Code): boolean {
   const { language } = fn.file;

@@ -1,3 +1,4 @@
+import { remembered } from "../../core/collections.ts";
 import { bindingsOf, functionOf, resolved } from "../code/bindings.ts";
 import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { chainOf, keyOf, words } from "../code/names.ts";
@@ -73,9 +74,7 @@ function testsIn(decision: Code): Code[] {
 const checksIn = memoized((file: CodeFile) => {
   const checks = new Map<Code | undefined, Map<string, Check[]>>();
   const note = (check: Check, operands: (Code | undefined)[]) => {
-    const scope = check.at.enclosing("function");
-    const byPath = checks.get(scope) ?? new Map<string, Check[]>();
-    checks.set(scope, byPath);
+    const byPath = remembered(checks, check.at.enclosing("function"), () => new Map<string, Check[]>());
     for (const { path } of operands.flatMap((operand) =>
       operand ? trace((operand.kind === "pair" && operand.value) || operand, {}) : [],
     )) {

@@ -8,14 +8,14 @@ export const WORD = /[A-Za-z_]\w*/g;
 const ASSIGNS = String.raw`\s*[-+|?]{0,2}=(?![=>~])`;
 const GROWS = String.raw`\s*<<|\.(?:[aA]ppend|push|unshift|add|extend|concat|insert|[wW]rite)`;
 const FIELD = new RegExp(
-  String.raw`(?:\b(?:self|this)\.#?|@)(\w+)(?=[^=\n(]{0,200}(?<![!<>])${ASSIGNS})|\b(?:private|public|protected|readonly) (\w+)\s*[:?]`,
+  String.raw`(?:(?:self|this)\.#?|@)(\w+)\b(?=[^=\n(]{0,200}(?<![!<>])=(?![=>~]))|(?:private|public|protected|readonly) (\w+)\s*[:?]`,
   "g",
 );
 /** Go's receivers go by any name. */
 const GO_FIELD = new RegExp(String.raw`\.(\w+)(?=${ASSIGNS})`, "g");
-const CHANGED = new RegExp(String.raw`\b(?<!\.)\w+(?=${ASSIGNS}|${GROWS})`, "g");
+const CHANGED = new RegExp(String.raw`\b(?<!\.)\w+\b(?=${ASSIGNS}|${GROWS})`, "g");
 /** In Python, an assignment makes a new variable. */
-const GROWN = new RegExp(String.raw`\b(?<!\.)\w+(?=${GROWS})`, "g");
+const GROWN = new RegExp(String.raw`\b(?<!\.)\w+\b(?=${GROWS})`, "g");
 const PYTHON_TARGETS =
   /\bimport\b\s*(\([^)]*|(.*\\\n)*.*)|\b(as|def|class) \w+|\bfor .* in\b|^[\w.]+(?=:)|^[\w, *()[\]]+=(?!=)|\b\w+(?= ?:?=(?!=))/gm;
 const COMPOUND =

@@ -55,8 +55,8 @@ function affectedBy(edited: Piece[], file: ChangedFile, outline: Outline): Set<P
   const gone = linesOf(file, "-").flatMap(({ text: code }) =>
     /^\S/.test(code) ? declaredBy({ kind: "statement", heading: code, code }, language) : fieldsSetBy(code, language),
   );
-  const named = new RegExp(String.raw`\b(${[...new Set(gone)].join("|") || "(?!)"})\b`);
-  const changed = [...edited, ...outline.pieces.filter(({ code }) => named.test(code))];
+  const named = new RegExp(String.raw`\b(${[...new Set(gone)].join("|")})\b`);
+  const changed = [...edited, ...outline.pieces.filter(({ code }) => gone.length > 0 && named.test(code))];
   return new Set([...changed, ...readersOf(outline, changed)]);
 }
 
