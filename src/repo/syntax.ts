@@ -14,7 +14,7 @@ const MAX_NESTING = 1000;
 /** The parser copies this much text at each jump. Its own choice is five times more. */
 const CHUNK = 1000;
 
-/** In one chunk, since each waits for a turn on this thread. */
+/** In one chunk, since each waits for a turn on this thread. A gzip file ends with its unpacked size. */
 const unpack = (packed: Buffer) => promisify(gunzip)(packed, { chunkSize: packed.readUInt32LE(packed.length - 4) + 1 });
 const readWasm = (name: string) => unpack(readFileSync(builtFile(`wasm/${name}.wasm.gz`)));
 

@@ -199,6 +199,17 @@ test.each([
   expect(await found({ base, head: { "mail.py": mail(replacement) } })).toEqual(findings);
 });
 
+test("a call to the file's own namesake is no stale use", async () => {
+  const user = padded("user.py", "def send():\n    return 1\ndef run():\n    send()  # in mail");
+  const base = { "mail/__init__.py": "def send():\n    return 1\n", "mail/user.py": user };
+  expect(await found({ base, head: { "mail/__init__.py": "def post():\n    return 1\n" } })).toEqual([]);
+});
+
+test("in a change of many files, each is read", async () => {
+  const head = Object.fromEntries(Array.from({ length: 320 }, (_, at) => [`a b/é${at}.js`, "debugger;\n"]));
+  expect(await found({ head })).toHaveLength(320);
+});
+
 test("the base that is rebuilt from the hunks is the one that git holds", async () => {
   const lines = fc.array(fc.constantFrom("a", "b", "", "-c", "+d", "\\ e", "é"), { minLength: 1, maxLength: 30 });
   const drawn = fc.sample(fc.tuple(lines, lines, fc.constantFrom("\n", "\r\n")), { seed: 4, numRuns: 200 });

@@ -83,11 +83,12 @@ function useCues(breaks: Break[]): Cue[] {
     .map((some) => ({ reaches: [wordOf, ownerOf].map((nameOf) => anyOf(some.map(nameOf), NOT_DEFINED)) }));
 }
 
-/** A tree with at least the pieces that meet one of the cues. */
-async function partMeeting(cues: Cue[], path: string, change: Change): Promise<CodeFile | undefined> {
+/** False if the pieces that name these definitions show no stale use. The rest of the file may shadow one. */
+async function mayBeStale(breaks: Break[], path: string, change: Change): Promise<boolean> {
   const outline = await change.head.outline(path);
-  const pieces = outline && cues.flatMap((cue) => meeting(outline, cue));
-  return (pieces && (await parseAround(outline, pieces))) ?? change.head.code(path);
+  const pieces = outline && useCues(breaks).flatMap((cue) => meeting(outline, cue));
+  const part = pieces && (await parseAround(outline, pieces));
+  return !part || breaks.some((broken) => staleUses(broken, part).length > 0);
 }
 
 /** Those of a file's breaks that it does not make up for in some other way. */
@@ -111,7 +112,8 @@ async function reportsIn(language: Language, breaks: Break[], change: Change): P
   const stale = new Map(breaks.map((broken): [Break, Code[]] => [broken, []]));
   for (const path of [...byUser.keys()].sort()) {
     const used = byUser.get(path) ?? [];
-    const user = await partMeeting(useCues(used), path, change);
+    if (!(await mayBeStale(used, path, change))) continue;
+    const user = await change.head.code(path);
     for (const broken of used) stale.get(broken)?.push(...staleUses(broken, user));
   }
   const byFile = new Map<ChangedFile, Break[]>();

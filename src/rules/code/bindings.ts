@@ -57,7 +57,11 @@ class Scopes {
   }
 
   add(scope: Code, name: string, binding: Binding): void {
-    addTo(remembered(this.names, scope, () => new Map<string, Binding[]>()), name, binding);
+    addTo(
+      remembered(this.names, scope, () => new Map<string, Binding[]>()),
+      name,
+      binding,
+    );
   }
 
   /** The nearest scope around the node that knows the name. */

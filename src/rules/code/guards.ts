@@ -55,6 +55,7 @@ export function routerGuards(registration: Code, path: string): Code[] {
 }
 
 const isRouter = ({ name }: Code) => /rout/i.test(name);
+
 /** What a class puts around all its handlers. A Rails filter may name the actions that it covers. */
 export function classGuards(handler: Code): Code[] {
   const owner = handler.enclosing("class");

@@ -7,10 +7,8 @@ const KEYWORDS = new Set(RESERVED.split(/\s+/));
 export const WORD = /[A-Za-z_]\w*/g;
 const ASSIGNS = String.raw`\s*[-+|?]{0,2}=(?![=>~])`;
 const GROWS = String.raw`\s*<<|\.(?:[aA]ppend|push|unshift|add|extend|concat|insert|[wW]rite)`;
-const FIELD = new RegExp(
-  String.raw`(?:(?:self|this)\.#?|@)(\w+)\b(?=[^=\n(]{0,200}(?<![!<>])=(?![=>~]))|(?:private|public|protected|readonly) (\w+)\s*[:?]`,
-  "g",
-);
+const FIELD =
+  /(?:(?:self|this)\.#?|@)(\w+)\b(?=[^=\n(]{0,200}(?<![!<>])=(?![=>~]))|(?:private|public|protected|readonly) (\w+)\s*[:?]/g;
 /** Go's receivers go by any name. */
 const GO_FIELD = new RegExp(String.raw`\.(\w+)(?=${ASSIGNS})`, "g");
 const CHANGED = new RegExp(String.raw`\b(?<!\.)\w+\b(?=${ASSIGNS}|${GROWS})`, "g");
