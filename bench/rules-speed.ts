@@ -4,6 +4,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { Worker } from "node:worker_threads";
 import { builtFile } from "../src/repo/built.ts";
+import { tuneForShortLife } from "../src/repo/short-life.ts";
 import { CASES, readCases, readCommit, withRepository } from "../test/rules/support.ts";
 
 const RUNS = 5;
@@ -92,6 +93,7 @@ async function report(name, repo, head) {
   console.log(`${name} (${lines} changed lines): ${elapsed} ms, ${cpu} ms of CPU`);
 }
 
+tuneForShortLife();
 const repositories = process.argv.slice(2);
 for (const dir of repositories) await report(path.basename(dir), { dir }, "HEAD");
 for (const [name, make] of repositories.length > 0 ? [] : Object.entries({ ...EDITS, ...CHANGES }))
