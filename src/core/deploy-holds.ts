@@ -21,7 +21,7 @@ const CUT_OFF: Record<DeployStep["stage"], [string, string]> = {
 export function awaitsWriter(id: string, { destructive }: ShipRecord): Reason {
   return {
     state: "wait",
-    text: "A migration since the last deploy destroys data, so nothing has run, and later deploys wait.",
+    text: "This deploy can destroy data, so nothing has run, and later deploys wait.",
     remedy: "Back the data up, then comment:",
     command: `/pullproof approve ${shortId(id)}`,
     children: destructive.map((text) => ({ state: "wait", text })),

@@ -129,7 +129,7 @@ async function showHits(files: Hit[][], limit: number): Promise<string> {
     .join("\n");
   const listed = new Set(shown.map(({ path, line }) => `${path}:${line}`));
   const cut = files.flatMap((hits) => hits.find(({ path, line }) => !listed.has(`${path}:${line}`))?.path ?? []);
-  return cut.length > 0 ? `${text}\n[${total - shown.length} more, in ${listSome(cut, 6)}; narrow the path]` : text;
+  return cut.length > 0 ? `${text}\n[${total - shown.length} more, in ${listSome(cut, 6)}; search there]` : text;
 }
 
 export async function readOrExplain(tree: Tree, path: string): Promise<string> {

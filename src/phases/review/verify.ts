@@ -60,7 +60,10 @@ async function verifyAll(desk: Desk, raised: Raised[], asked: Asked): Promise<Ru
   await Promise.all(
     serious.slice(0, MAX_REPRODUCED).map(async (each) => {
       if (!desk.workspace || !each.ruling || each.ruling.proof) return;
-      const { proof, final } = await reproduce(desk, desk.workspace, each.finding);
+      const { proof, final } = await reproduce(desk, desk.workspace, {
+        ...each.finding,
+        severity: each.ruling.severity,
+      });
       each.finding = { ...each.finding, ...proof };
       if (!final) return;
       each.ruling = { ...each.ruling, proof };
