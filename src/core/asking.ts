@@ -1,4 +1,4 @@
-import type { Decision } from "./decision.ts";
+import { type Decision, reservedBy } from "./decision.ts";
 import type { Facts, Reason } from "./facts.ts";
 import type { AskInputs } from "./job.ts";
 import { track } from "./progress.ts";
@@ -17,7 +17,7 @@ export function answerQuestions(facts: Facts, decision: Decision): Decision {
     const { id, query, base, head, about, site } = question;
     const remarks = [question];
     const decline = (reason: Reason) => decision.answers.push({ kind: "declined", remarks, text: whyNot(reason) });
-    const progress = track<AskInputs>(own, { phase: "ask", id, base, head, about, ...query });
+    const progress = track<AskInputs>(own, { phase: "ask", id, base, head, about, ...query }, reservedBy(decision));
     if (progress.record) decision.answers.push({ kind: "asked", remarks, record: progress.record, site });
     else if (facts.hold?.state === "fail") decline(facts.hold);
     else if (progress.state === "running") decision.running.push(progress.job);

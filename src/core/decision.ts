@@ -1,5 +1,5 @@
 import { namesId } from "./command.ts";
-import type { Cost } from "./cost.ts";
+import { type Cost, sumCosts } from "./cost.ts";
 import type { Errand, Facts, Reason } from "./facts.ts";
 import type { Evidence, Gate } from "./gate.ts";
 import type { Inputs, Job } from "./job.ts";
@@ -52,11 +52,15 @@ export function pursue<I extends Inputs>(
   inputs: I,
   errand?: Errand,
 ): Progress<I["phase"]> {
-  const progress = track(facts, inputs);
+  const progress = track(facts, inputs, reservedBy(decision));
   if (progress.state === "due") decision.steps.push({ kind: "run", job: progress.job, cap: progress.cap, errand });
   if (progress.state === "running") decision.running.push(progress.job);
   if ("hold" in progress && progress.hold) decision.holds.push(progress.hold);
   return progress;
+}
+
+export function reservedBy({ steps }: Decision): Cost {
+  return sumCosts(steps.flatMap((step) => (step.kind === "run" ? [step.cap] : [])));
 }
 
 export function hold(decision: Decision, reason: Reason): undefined {

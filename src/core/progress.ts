@@ -29,7 +29,8 @@ export function cancellerOf({ task, commands }: Facts, { retryMark }: Attempt): 
   return !task && word?.name === "cancel" && word.id > retryMark ? word.by : undefined;
 }
 
-export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["phase"]> {
+/** `reserved` is for the jobs that start together with this one, which are not yet among the facts. */
+export function track<I extends Inputs>(facts: Facts, inputs: I, reserved = FREE): Progress<I["phase"]> {
   const { phase } = inputs;
   const prefix = inputsDigest(`${facts.subject} ${facts.task?.branch ?? ""}`, inputs, facts.config);
   const tries = facts.attempts.filter(({ key }) => key.startsWith(prefix));
@@ -52,7 +53,7 @@ export function track<I extends Inputs>(facts: Facts, inputs: I): Progress<I["ph
     const hold: Reason = { state: "fail", text, remedy: "Raise budget.runs, or allow one more:", command: RETRY };
     return { state: "held", hold, earlier };
   }
-  const allowed = allowance(facts, inputs);
+  const allowed = allowance(facts, inputs, reserved);
   if ("text" in allowed) return { state: "held", hold: allowed, earlier };
   return { state: "due", job: { ...inputs, key: `${prefix}-${tries.length + 1}` }, cap: allowed, earlier };
 }
@@ -86,18 +87,18 @@ function isFinal(record: PhaseRecord): boolean {
   return passed(record) || (record.phase === "review" && record.status === "complete");
 }
 
-function allowance({ config, attempts, spentToday }: Facts, inputs: Inputs): Cost | Reason {
+function allowance({ config, attempts, spentToday }: Facts, inputs: Inputs, reserved: Cost): Cost | Reason {
   const { phase } = inputs;
   if (phase === "check" || (phase === "review" && inputs.depth === "rules")) return FREE;
   const wanted = phaseCap(config, phase);
-  const spent = sumCosts(attempts.map(({ cost }) => cost));
+  const spent = sumCosts([reserved, ...attempts.map(({ cost }) => cost)]);
   const cap = lesser(wanted, sumCosts([limitOf(config, "issue"), scale(spent, -1)]));
   // A run that could only start and not finish would waste what is left.
   if (!fits(scale(wanted, 0.1), cap)) {
     const remedy = "Raise budget.issueUsd (budget.issueTokens for a model with no known price).";
     return { state: "fail", text: `The budget for this change is spent, so the ${phase} cannot start.`, remedy };
   }
-  const leftToday = sumCosts([limitOf(config, "daily"), scale(spentToday, -1)]);
+  const leftToday = sumCosts([limitOf(config, "daily"), scale(spentToday, -1), scale(reserved, -1)]);
   // Asking room for the whole cap would let a small daily budget start one phase a day.
   if (!fits(scale(cap, 0.5), leftToday)) {
     const remedy = "It starts after midnight UTC, or when you raise budget.dailyUsd or budget.dailyTokens.";

@@ -35,3 +35,9 @@ test.each([
   const decision = decide(pullFacts({ questions: [first], ...change }));
   expect([asks(decision), decision.answers]).toMatchObject([[], [{ text: expect.stringContaining(cause) }]]);
 });
+
+test.each(["issueUsd", "dailyUsd"])("a question and a review that start together share budget.%s", (limit) => {
+  const { steps } = decide(pullFacts({ questions: [first], config: { budget: { reviewUsd: 3, [limit]: 5 } } }));
+  const paid = steps.filter(({ cap }) => cap?.usd > 0).map(({ job, cap }) => `${job.phase} $${cap.usd}`);
+  expect(paid).toEqual(["review $3", "ask $2"]);
+});

@@ -51,6 +51,18 @@ const cases = [
     steps: [fault("job", "give up"), open("sound"), shepherd({ who: "admin", waive: true, omit: "approval" })],
     outcome: { merges: 0, reviews: 1 },
   },
+  {
+    name: "a plan and a review that start together share what is left of the budget",
+    setup: { way: "workflows with a key", tightBudget: true, seed: 6261 },
+    steps: [
+      fault("job", "die"),
+      label("sound"),
+      step("delete a record", { nth: 2 }),
+      shepherd(),
+      step("move the base", { trait: "sound" }),
+    ],
+    outcome: { reviews: 1 },
+  },
   ...["quiet", 1].flatMap((undo) =>
     ["toggle draft", "close or reopen"].map((action) => ({
       name: `a merge that is refused for "${action}" in its last instant is tried again (undone at ${undo})`,
