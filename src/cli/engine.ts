@@ -1,7 +1,7 @@
-// Sets V8 up for a short life, before the rest is loaded.
+// Sets V8 up before the rest is loaded.
 import { tuneForShortLife } from "../repo/short-life.ts";
 import { keepCompiledChunks } from "../repo/warm-start.ts";
 
-tuneForShortLife();
+if (process.argv[2] !== "serve") tuneForShortLife();
 keepCompiledChunks();
 void import("./start.ts");

@@ -1,10 +1,10 @@
-import pLimit from "p-limit";
 import type { ChangedFile, Hunk } from "../core/diff.ts";
 import { UserError } from "../core/errors.ts";
 import { type Repo, tryGit } from "./git.ts";
 import { commitFiles } from "./tree.ts";
 
 const MAX_DIFF_BYTES = 50_000_000;
+const BINARIES_AT_ONCE = 32;
 const STATUSES: Record<string, ChangedFile["status"]> = { A: "added", D: "deleted", R: "renamed" };
 
 /** What changed from `base` to `head`, read from git's objects. */
@@ -12,16 +12,23 @@ export async function readChange(repo: Repo, base: string, head: string): Promis
   const files = await diff(repo, [base, head]);
   // A `-diff` attribute, which the change itself can set, makes git call any file binary.
   const binary = files.filter(({ opaque }) => opaque === "binary");
-  const texts = await pLimit(8).map(binary, (file) =>
-    commitFiles(repo, file.status === "deleted" ? base : head).read(file.path),
-  );
-  const hidden = binary
-    .filter((_, index) => texts[index] !== undefined)
-    .flatMap(({ path, oldPath }) => [path, oldPath]);
+  const [deleted, kept] = [true, false].map((is) => binary.filter(({ status }) => (status === "deleted") === is));
+  const readable = [...(await onlyText(repo, base, deleted)), ...(await onlyText(repo, head, kept))];
+  const hidden = readable.flatMap(({ path, oldPath }) => [path, oldPath]);
   if (hidden.length === 0) return files;
   const shown = await diff(repo, ["--text", base, head, "--", ...hidden.map((path) => `:(literal)${path}`)]);
   const byPath = new Map(shown.map((file) => [file.path, file]));
   return files.map((file) => byPath.get(file.path) ?? file);
+}
+
+async function onlyText(repo: Repo, commit: string, files: ChangedFile[] = []): Promise<ChangedFile[]> {
+  const found: ChangedFile[] = [];
+  for (let start = 0; start < files.length; start += BINARIES_AT_ONCE) {
+    const batch = files.slice(start, start + BINARIES_AT_ONCE);
+    const texts = await commitFiles(repo, commit).readMany(batch.map(({ path }) => path));
+    found.push(...batch.filter(({ path }) => texts.has(path)));
+  }
+  return found;
 }
 
 async function diff(repo: Repo, args: string[]): Promise<ChangedFile[]> {

@@ -54,11 +54,13 @@ async function idsIn(repo: Repo, sha: string): Promise<Map<string, string | unde
 /** Two git processes, however many files: one for their sizes, and one for those that are small enough. */
 async function readBlobs(repo: Repo, names: string[]): Promise<(string | undefined)[]> {
   if (names.length === 0) return [];
-  // git echoes a missing name, and a line break in one would shift every later answer.
-  const input = names.map((name) => `${/[\r\n]/.test(name) ? "-" : name}\n`).join("");
-  const answers = (await git(repo, ["cat-file", "--batch-check"], { input })).split("\n");
-  const blobs = names.map((_, index) => {
-    const [, id, size] = /^([0-9a-f]+) blob (\d+)$/.exec(answers[index] ?? "") ?? [];
+  const answers = await git(repo, ["cat-file", "--batch-check", "-z"], { input: `${names.join("\0")}\0` });
+  let next = 0;
+  const blobs = names.map((name) => {
+    // git echoes a missing name, which may hold a line break.
+    const start = next + (answers.startsWith(name, next) ? name.length : 0);
+    next = answers.indexOf("\n", start) + 1;
+    const [, id, size] = /^([0-9a-f]+) blob (\d+)\n/.exec(answers.slice(start, next)) ?? [];
     return id && Number(size) <= MAX_FILE_BYTES ? { id, size: Number(size) } : undefined;
   });
   const ids = blobs.map((blob) => (blob ? `${blob.id}\n` : "")).join("");

@@ -68,7 +68,7 @@ describe("what is reviewed", () => {
     const { record, sent } = await setUp(
       {
         ...Object.fromEntries(odd.map((name, index) => [name, `odd(${index});\n`])),
-        ".gitattributes": "hidden.js -diff\n",
+        ".gitattributes": "*.js -diff\n",
         "hidden.js": "outOfSight();\n",
         "logo.png": Buffer.from([0x89, 0, 1]),
         "package-lock.json": "{}\n",
