@@ -2,6 +2,8 @@
 import { inspect } from "./code.ts";
 import { conditions, isCommissioned, viewOf } from "./oracle.ts";
 
+const WORK = ["subject", "phase", "base", "head", "depth", "floor", "mends"];
+
 const short = (sha) => sha.slice(0, 12);
 const unmetIn = (held) => Object.keys(held).filter((name) => !held[name]);
 
@@ -43,7 +45,7 @@ export function* doubles({ past }) {
 export function* reruns({ past }) {
   const view = viewOf(past);
   for (const job of view.all("job", ({ hasErrand }) => !hasErrand)) {
-    const isSame = (other) => ["subject", "phase", "base", "head", "depth", "floor"].every((k) => other[k] === job[k]);
+    const isSame = (other) => WORK.every((field) => other[field] === job[field]);
     const before = view.last("record", (record) => isSame(record) && view.isAfter(job, record));
     if (!before || view.last("fault", ({ key }) => key === before.key)) continue;
     const pulls = view.all("pull", ({ issue }) => issue === job.subject).map(({ number }) => number);
@@ -53,7 +55,7 @@ export function* reruns({ past }) {
       [job.subject, ...pulls].includes(number) &&
       (kind === "comment"
         ? /^\/pullproof (retry|review|fix)/.test(text)
-        : ["plan", "build"].includes(job.phase) && ["label", "text", "verdict", "head"].includes(kind));
+        : ["plan", "build"].includes(job.phase) && ["label", "text", "verdict"].includes(kind));
     const since = past.slice(past.indexOf(began), past.indexOf(job));
     if (job.key === before.key || !since.some(isRequest))
       yield `run again unasked: the ${job.phase} of ${short(job.head)} for #${job.subject}`;

@@ -39,7 +39,16 @@ export async function work(world, run, hub) {
   const fate = world.takeFault("job");
   // A model may spend anything up to its cap, and the whole of it is the hardest case.
   usd = Math.min(cap.usd, world.random(2) ? 4 : 0.5);
-  const about = { subject: ticket.subject, phase, key, base, head, depth: job.depth, floor: job.floor };
+  const about = {
+    subject: ticket.subject,
+    phase,
+    key,
+    base,
+    head,
+    depth: job.depth,
+    floor: job.floor,
+    mends: whatItMends(job),
+  };
   world.note({ kind: "job", ...about, usd, reservedAt: run.createdAt, hasErrand: !!(job.requests || job.feedback) });
   await sleep((10 + world.random(110)) * SECOND);
   run.cancellation.signal.removeEventListener("abort", reportSpend);
@@ -57,6 +66,17 @@ export async function work(world, run, hub) {
   ]);
   world.note({ kind: "record", ...about, record });
   return passed(record) ? "success" : "failure";
+}
+
+/** Two builds of one head are different work if they merge another base, or have other faults or requests before them. */
+function whatItMends({ phase, mergeWith, failures, findings, requests }) {
+  if (phase !== "build") return undefined;
+  return [
+    mergeWith,
+    ...failures.map(({ command }) => command),
+    ...findings.map(({ id }) => id),
+    requests?.length,
+  ].join();
 }
 
 const riskOf = (isHigh) => ({ tier: isHigh ? "high" : "low", reasons: [] });
