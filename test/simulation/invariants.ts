@@ -94,6 +94,7 @@ export function* missedMerges({ past, hub }) {
     const { tests, base, review, ...others } = conditions(hub.git, view, number, head);
     // Pullproof updates only its own branches.
     if (view.last("rules").strict && !issue && !hub.git.isAncestor(view.tip, head)) continue;
+    if (requiredRunsOverlap(view, head)) continue;
     const isSound =
       alone.testsPass &&
       merged.testsPass &&
@@ -107,6 +108,12 @@ export function* missedMerges({ past, hub }) {
     if (isUntouched && isCommissioned(view, number) && hasApprovedPlan(view, number))
       yield { number, text: `missed merge: #${number} got no pull request` };
   }
+}
+
+/** The gate goes by the newer run, and GitHub's branch rule by the one whose job began last, which may be the older. */
+function requiredRunsOverlap(view, head) {
+  const reports = view.all("signal", ({ sha, name }) => sha === head && view.last("rules").required.includes(name));
+  return reports.some(({ run }, index) => run < reports[index - 1]?.run);
 }
 
 function hasApprovedPlan(view, issue) {
