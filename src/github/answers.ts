@@ -33,6 +33,8 @@ export function reply(hub: Hub, { on, thread }: Pick<Remark, "on" | "thread">, n
       findOurs<Pick<Comment, "user" | "body">>(hub, await (thread ? listReviewComments : listComments)(hub, on), name)
     )
       return;
+    // The look may have used up the lease.
+    await hub.claim?.();
     if (thread) await api.rest.pulls.createReplyForReviewComment({ ...at, pull_number: on, comment_id: thread, body });
     else await api.rest.issues.createComment({ ...at, issue_number: on, body });
   });

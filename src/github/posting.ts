@@ -43,6 +43,7 @@ async function postInline(hub: Hub, { pull, review, maxComments, poster }: Posti
   const posted = threads.filter(({ root }) => root.user.login === hub.login).flatMap(({ keys }) => keys);
   const fresh = inlineFindings(review, maxComments).filter((finding) => !isKnownBy(finding, posted));
   if (fresh.length === 0) return;
+  await hub.claim?.();
   await hub.api.rest.pulls.createReview({
     ...hub.at,
     pull_number: pull,

@@ -45,6 +45,7 @@ export async function dispatch(hub: Hub, subject: number, attempt: LedgerAttempt
   const client_payload: Ticket = { phase, subject, key };
   await rereadAfterFaults(async (again) => {
     if (again && (await findRuns(hub, subject, [attempt])).get(key)?.length) return;
+    await hub.claim?.();
     await hub.api.rest.repos.createDispatchEvent({ ...hub.at, event_type, client_payload });
   });
   hub.log(`#${subject}: dispatched ${phase}`);

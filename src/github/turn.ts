@@ -37,15 +37,23 @@ export class Turn {
     this.#entry = entry ?? NO_ENTRY;
   }
 
-  /** Comes before a write that must not be doubled. With `entry`, it also saves what is reserved. */
+  /** Comes just before each write that must not be doubled. With `entry`, it also saves what is reserved. */
   async claim(entry?: Entry): Promise<void> {
+    if (entry) await this.#take(entry);
+    // Taking the lease can itself be slow enough to use up half of it.
+    for (let tries = 0; tries < MAX_TRIES && this.#needsRenewal(); tries++) await this.#take(this.#entry);
+  }
+
+  #needsRenewal(): boolean {
+    return isServer(this.#hub) && Date.now() - (this.#heldSince ?? 0) >= LEASE_MS / 2;
+  }
+
+  async #take(entry: Entry): Promise<void> {
     const needsLease = isServer(this.#hub);
-    const isHeld = this.#heldSince !== undefined && Date.now() - this.#heldSince < LEASE_MS / 2;
-    if (!entry && (isHeld || !needsLease)) return;
     const now = Date.now();
     const lease = needsLease ? { holder: this.#holder, at: new Date(now).toISOString() } : undefined;
     // Watched, so that a sweep finds it if we go no further.
-    const next = { ...(entry ?? this.#entry), lease, watch: true };
+    const next = { ...entry, lease, watch: true };
     await this.#save(next);
     this.#entry = next;
     if (needsLease) this.#heldSince = now;

@@ -63,6 +63,18 @@ const cases = [
     ],
     outcome: { reviews: 1 },
   },
+  {
+    name: "slow writes that together outlast a replica's lease double no dispatch",
+    setup: { way: "replicas", seed: 1740 },
+    steps: [
+      open("sound", { draft: true }),
+      step("toggle the label", { undo: 118 }),
+      step("fault", { on: "write", what: "stall", skip: 20, times: 3 }),
+      step("push", { trait: "sound", how: "plain" }),
+      shepherd({ when: 130 }),
+    ],
+    outcome: { merges: 1, reviews: 4 },
+  },
   ...["quiet", 1].flatMap((undo) =>
     ["toggle draft", "close or reopen"].map((action) => ({
       name: `a merge that is refused for "${action}" in its last instant is tried again (undone at ${undo})`,
