@@ -26,6 +26,16 @@ const mapFiles = (files, edit) =>
 /** Enough files for the rules to take the change for a large one. */
 const BULK = Object.fromEntries(Array.from({ length: 20 }, (_, at) => [`notes${at}.txt`, "note\n"]));
 
+async function expectFoundBothWays(rule, name, text, old, replacement) {
+  const change = {
+    base: { [name]: padded(name, text) },
+    head: { ...BULK, [name]: padded(name, text.replace(old, replacement)) },
+  };
+  const [[quick, plain]] = await withChanges([change], bothWays);
+  expect(quick.findings.map(({ category }) => category)).toEqual([rule]);
+  expect(quick).toEqual(plain);
+}
+
 test.each([
   [
     "weak-crypto",
@@ -162,18 +172,138 @@ test.each([
     "toBe(1)",
     "toBeDefined()",
   ],
-])(
-  "%s is found in %s though the edit is elsewhere, or the file is mostly passed over (%#)",
-  async (rule, name, text, old, replacement) => {
-    const change = {
-      base: { [name]: padded(name, text) },
-      head: { ...BULK, [name]: padded(name, text.replace(old, replacement)) },
-    };
-    const [[quick, plain]] = await withChanges([change], bothWays);
-    expect(quick.findings.map(({ category }) => category)).toEqual([rule]);
-    expect(quick).toEqual(plain);
-  },
-);
+])("%s is found in %s though the edit is elsewhere, or the file is mostly passed over (%#)", expectFoundBothWays);
+
+test.each([
+  [
+    "a helper stores the value",
+    "command-injection",
+    "a.py",
+    'class A:\n    def keep(self, to):\n        self.to = to\n    def run(self):\n        os.system(self.to)\n    def take(self, request):\n        self.keep("ls")',
+    '"ls"',
+    'request.GET["a"]',
+  ],
+  [
+    "one statement declares several names",
+    "command-injection",
+    "a.js",
+    'var fs = require("fs"),\n  run = require("child_process").exec;\nfunction view(req, res) {\n  run("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "the last of them is a function",
+    "command-injection",
+    "a.js",
+    'var fs = require("fs"),\n  run = function (line) {\n    require("child_process").exec(line);\n  };\nfunction view(req, res) {\n  run("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "two statements share a line",
+    "command-injection",
+    "a.js",
+    'const fs = require("fs"); const { exec: run } = require("child_process");\nfunction view(req, res) {\n  run("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "assignments are chained",
+    "command-injection",
+    "a.js",
+    'const start = run = require("child_process").exec;\nfunction view(req, res) {\n  run("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "a name is another language's keyword",
+    "sql-injection",
+    "a_helper.rb",
+    'module A\n  def posts\n    Post.where("kind = #{1}")\n  end\n  def type\n    params[:type]\n  end\nend',
+    "{1}",
+    "{type}",
+  ],
+  [
+    "a name is a keyword only in imports",
+    "command-injection",
+    "a.js",
+    'const from = require("child_process").exec;\nfunction view(req, res) {\n  from("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "a name is not in ASCII",
+    "command-injection",
+    "a.py",
+    'def 执行(a):\n    os.system(a)\ndef view():\n    执行("ls")',
+    '"ls"',
+    'request.args["a"]',
+  ],
+  [
+    "a name is a dollar sign",
+    "command-injection",
+    "a.js",
+    'const $ = require("child_process").exec;\nfunction view(req, res) {\n  $("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "a returned pattern holds a backtick",
+    "command-injection",
+    "a.js",
+    'class A {\n  opens(a) {\n    return /^`/.test(a);\n  }\n  run(a) {\n    require("child_process").exec(a);\n  }\n  closes(a) {\n    return /`$/.test(a);\n  }\n  view(req, res) {\n    this.run("localhost");\n  }\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "JSX text looks like a comment",
+    "command-injection",
+    "a.tsx",
+    'function Help() {\n  return <p>See src/* first.</p>;\n}\nconst run = require("child_process").exec;\nfunction Note() {\n  return <p>{/* None. */}</p>;\n}\nfunction view(req, res) {\n  run("ping " + "localhost");\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "a method starts with its type parameter",
+    "command-injection",
+    "A.java",
+    'class A {\n  int size() {\n    return 1;\n  }\n  <T> void run(String host) {\n    Runtime.getRuntime().exec("ping " + host);\n  }\n  void view(HttpServletRequest req) {\n    run("localhost");\n  }\n}',
+    '"localhost"',
+    'req.getParameter("host")',
+  ],
+  [
+    "a method is a generator",
+    "command-injection",
+    "a.js",
+    'class A {\n  size() {\n    return 1;\n  }\n  *run(a) {\n    require("child_process").exec(a);\n  }\n  view(req, res) {\n    this.run("localhost");\n  }\n}',
+    '"localhost"',
+    "req.query.host",
+  ],
+  [
+    "an annotation shares a method's line",
+    "command-injection",
+    "A.java",
+    'class A {\n  @Timed("run") void run(String host) {\n    Runtime.getRuntime().exec("ping " + host);\n  }\n  void view(HttpServletRequest req) {\n    run("localhost");\n  }\n}',
+    '"localhost"',
+    'req.getParameter("host")',
+  ],
+  [
+    "a helper builds the markup",
+    "xss",
+    "a.js",
+    'function title(a) {\n  return "<h1>" + escapeHtml(a);\n}\napp.get("/", (req, res) => {\n  res.send(title(req.query.a));\n});',
+    "escapeHtml(a)",
+    "a",
+  ],
+  [
+    "the next test gains an assertion",
+    "weakened-test",
+    "a.test.js",
+    'it("a", () => {\n  go();\n  expect(a()).toBe(1);\n});\nit("b", () => {\n  go();\n});',
+    '  expect(a()).toBe(1);\n});\nit("b", () => {\n  go();\n',
+    '});\nit("b", () => {\n  go();\n  expect(b()).toBe(2);\n',
+  ],
+])("a fault is found when %s", (_name, ...edit) => expectFoundBothWays(...edit));
 
 test.each([
   ["a parameter is added", "def send(a):", "def send(a, b):"],

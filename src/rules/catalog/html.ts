@@ -1,16 +1,24 @@
-import { resolved } from "../code/bindings.ts";
+import { functionOf, resolved } from "../code/bindings.ts";
 import { type Code, type CodeFile, memoized } from "../code/code.ts";
 import { is, names } from "../code/names.ts";
 import { routeAround } from "../code/routes.ts";
 import { HOLE, sketch } from "../code/values.ts";
 import { flowsInto, type Sink, setting } from "../flow/sinks.ts";
 import { inputCues } from "../flow/sources.ts";
+import { returnsOf } from "../flow/trace.ts";
 import type { Rule } from "../rule.ts";
 
 const MARKUP = /<\/?[a-z][a-z\d]*[\s>\uFFFC/]/i;
 const servesPlainText = memoized((scope: Code) =>
   /text\/(plain|csv|xml)|application\/(json|xml)|\.type\(["'](text|txt)/.test(scope.text),
 );
+
+/** The constant text of a value, or of what the helper that makes it returns. */
+function textOf(value: Code): string {
+  const made = resolved(value);
+  const helper = made.kind === "call" && functionOf(made);
+  return (helper ? returnsOf(helper) : [value]).map((each) => sketch(each)).join("");
+}
 
 /** A response's body is a sink only if it is visibly HTML. */
 const body = (calls: string, at: Sink["at"] = [0]): Sink => ({
@@ -19,7 +27,7 @@ const body = (calls: string, at: Sink["at"] = [0]): Sink => ({
   option: /^(content|text|body)$/,
   when: (call) =>
     !servesPlainText(call.enclosing("function") ?? call) &&
-    MARKUP.test(call.args.map((arg) => sketch(arg.value ?? arg)).join("")),
+    MARKUP.test(call.args.map((arg) => textOf(arg.value ?? arg)).join("")),
 });
 
 /** Flask, Sinatra and Spring send the string that a handler returns. */
@@ -32,7 +40,7 @@ const returned: Sink = {
         const handler = routeAround(at)?.handler;
         const isJson =
           file.language === "python" && /fastapi/.test(file.text.slice(0, 2000)) && !file.text.includes("HTMLResponse");
-        return handler && !isJson && !servesPlainText(handler) && MARKUP.test(sketch(value)) ? [[at, value]] : [];
+        return handler && !isJson && !servesPlainText(handler) && MARKUP.test(textOf(value)) ? [[at, value]] : [];
       },
     ),
 };
@@ -69,7 +77,7 @@ export const xss: Rule = {
             file
               .all("assign")
               .flatMap((at): [Code, Code][] =>
-                at.value && is(at.subject, /^ctx\.body$/) && MARKUP.test(sketch(at.value)) ? [[at, at.value]] : [],
+                at.value && is(at.subject, /^ctx\.body$/) && MARKUP.test(textOf(at.value)) ? [[at, at.value]] : [],
               ),
         },
       ],

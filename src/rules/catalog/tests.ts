@@ -136,11 +136,16 @@ const isInnermost = (assertion: Code, { at }: Test) =>
 
 /** From the diff alone, because parsing both sides of every edited test would take most of the rules' time. */
 function mayWeaken({ lines }: Hunk, { status }: ChangedFile): boolean {
-  const asserting = (sign: string) =>
-    lines.filter((line) => line.sign === sign && !isComment(line.text) && MAY_ASSERT.test(line.text)).length;
+  // Each run of edited lines is counted by itself, since the next may be in another test.
+  let gain = 0;
+  for (const { sign, text } of lines) {
+    if (sign === " " && gain < 0) break;
+    if (sign === " ") gain = 0;
+    else if (!isComment(text) && MAY_ASSERT.test(text)) gain += sign === "+" ? 1 : -1;
+  }
   const isSuspect = (text: string) =>
     MAY_SKIP.test(text) || (status !== "added" && (LOOSE.test(text) || ALWAYS_TRUE.test(text)));
-  return lines.some(({ sign, text }) => sign === "+" && isSuspect(text.trim())) || asserting("-") > asserting("+");
+  return gain < 0 || lines.some(({ sign, text }) => sign === "+" && isSuspect(text.trim()));
 }
 
 const titleOf = ({ heading }: Piece) => /(["'`]).*?\1|\w+(?=\((?!["'`]))/.exec(heading.slice(0, 300))?.[0];
@@ -182,7 +187,7 @@ export const weakenedTest: Rule = {
     const reports: Report[] = [];
     // The danger list takes every edit to a test. This picks out those that plainly weaken one.
     for (const file of tests) {
-      const hunks = file.hunks.filter((hunk) => mayWeaken(hunk, file));
+      const hunks = file.hunks.filter((hunk) => change.head.isExhaustive || mayWeaken(hunk, file));
       if (hunks.length === 0) continue;
       const [old, current] = await partsAround(hunks, file, change);
       if (old && current && weakenings(testsIn(old), testsIn(current), added).length === 0) continue;

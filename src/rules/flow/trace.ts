@@ -196,7 +196,7 @@ function argumentFor(parameter: Parameter, call: Code): Code | undefined {
   return named?.value ?? call.args[passedParameters(parameter.owner).indexOf(parameter)];
 }
 
-const returnsOf = memoized((fn: Code): Code[] => {
+export const returnsOf = memoized((fn: Code): Code[] => {
   const { body, file } = fn;
   const explicit = fn.all("exit").filter((exit) => exit.type.startsWith("return") && exit.enclosing("function") === fn);
   const implicit = body?.kind !== "block" ? body : file.language === "ruby" ? body.children.at(-1) : undefined;

@@ -16,7 +16,7 @@ const quoted = (mark: string, stop = "") =>
 const block = (mark: string) =>
   String.raw`${mark}{3}[^\\${mark}]*(?:(?:\\[^]|${mark}(?!${mark}{2}))[^\\${mark}]*)*${mark}{0,3}`;
 const SHORT_STRING = `${quoted('"', "\\n")}|${quoted("'", "\\n")}`;
-const PATTERN = String.raw`/(?![/*])(?<=[=(,:!&|?~] ?/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^\\/\n[])+/?`;
+const PATTERN = String.raw`/(?![/*])(?<=(?:[=(,:!&|?~[]|=>|\b(?:return|when|if|unless)) ?/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]?|[^\\/\n[])+/?`;
 const BLOCK_COMMENT = String.raw`/\*[^]*?(?:\*/|$)`;
 const HEREDOC = String.raw`<<[~-]?["']?(?<tag>[A-Z_a-z]\w*)[^]*?(?:\n[ \t]*\k<tag>\b|$)`;
 

@@ -1,14 +1,19 @@
 import { remembered } from "../../core/collections.ts";
 import { memoized } from "../code/code.ts";
 import type { Cue } from "../code/cues.ts";
-import { declaredBy, fieldsSetBy, originsIn, variablesSetBy, WORD } from "./gifts.ts";
+import { declaredBy, fieldsSetBy, inPlainLetters, originsIn, variablesSetBy, WORD } from "./gifts.ts";
 import { type Outline, type Piece, withContainers, withMembers } from "./pieces.ts";
 
 /** Another object's member is no name of the file's. */
 const OWN_WORD = /\b(?<!(?<!self|this|\.)\.)[A-Za-z_]\w*/g;
 
-/** A piece may give a name a value, be the function of that name, read it, or pass its value on to what it gives. */
-type Role = "gives" | "names" | "reads" | "passes";
+/**
+ * A piece may give a name a value, declare it, read it, or pass its value on to what it gives. It stores in the names
+ * that it gives a value and does not declare.
+ */
+type Role = "gives" | "names" | "reads" | "passes" | "stores";
+const noRoles = () => ({ gives: [], names: [], reads: [], passes: [], stores: [] });
+const MAX_STORES_IN_A_ROW = 4;
 type Name = Record<Role, Piece[]> & { word: string };
 /** `origins` is the code that the values it gives come from. */
 type Links = Record<Role, Name[]> & { origins: string };
@@ -25,7 +30,7 @@ const linksIn = memoized(({ pieces, language }: Outline) => {
   const declare = (piece: Piece, role: Role, words: string[]) => {
     const scope = remembered(scopes, piece.container, () => new Map<string, Name>());
     for (const word of words) {
-      const name = remembered(scope, word, () => ({ word, gives: [], names: [], reads: [], passes: [] }));
+      const name = remembered(scope, word, () => ({ word, ...noRoles() }));
       link(piece, role, name);
     }
   };
@@ -38,21 +43,34 @@ const linksIn = memoized(({ pieces, language }: Outline) => {
       }
     }
   };
-  for (const piece of pieces) {
-    links.set(piece, { gives: [], names: [], reads: [], passes: [], origins: "" });
+  const plain = pieces.map((piece) => ({
+    piece,
+    kind: piece.kind,
+    heading: inPlainLetters(piece.heading),
+    code: inPlainLetters(piece.code),
+  }));
+  for (const text of plain) {
+    const { piece, kind, heading } = text;
+    links.set(piece, { ...noRoles(), origins: "" });
+    const declared = kind === "container" ? [] : declaredBy(text, language);
+    declare(piece, "names", declared);
     // Short of following a value into a function, all that a rule asks of one is whether it is async.
-    const role = piece.kind === "statement" || /\basync\b/.test(piece.heading) ? "gives" : "names";
-    if (piece.kind !== "container") declare(piece, role, declaredBy(piece, language));
+    if (kind === "statement" || /\basync\b/.test(heading)) declare(piece, "gives", declared);
   }
-  for (const piece of pieces) {
-    declare(piece, "gives", fieldsSetBy(piece.code, language));
-    use(piece, "gives", variablesSetBy(piece.code, language));
+  for (const { piece, code } of plain) {
+    const { gives, names } = links.get(piece) as Links;
+    declare(piece, "gives", fieldsSetBy(code, language));
+    use(piece, "gives", variablesSetBy(code, language));
+    const declared = new Set(names);
+    for (const name of gives) if (!declared.has(name)) link(piece, "stores", name);
   }
   const word = language === "go" ? WORD : OWN_WORD;
-  for (const [piece, own] of links) {
+  for (const text of plain) {
+    const { piece, kind, code } = text;
+    const own = links.get(piece) as Links;
     const given = own.gives.map((name) => name.word);
-    own.origins = piece.kind === "statement" ? piece.code : given.length > 0 ? originsIn(piece, given) : "";
-    use(piece, "reads", piece.code.match(word));
+    own.origins = kind === "statement" ? code : given.length > 0 ? originsIn(text, given, language) : "";
+    use(piece, "reads", code.match(word));
     use(piece, "passes", own.origins.match(word));
   }
   return links;
@@ -94,8 +112,17 @@ export function withSources(outline: Outline, pieces: Iterable<Piece>): Set<Piec
 }
 
 /** The pieces, and all that a value in them can reach by being stored or returned, and then passed on. */
-export const withCalls = (outline: Outline, pieces: Iterable<Piece>) =>
-  closure(outline, closure(outline, pieces, ["gives", "names"], ["reads"]), ["reads"], ["gives", "names"]);
+export function withCalls(outline: Outline, pieces: Iterable<Piece>): Set<Piece> {
+  let holders = new Set(pieces);
+  for (let round = 0; round < MAX_STORES_IN_A_ROW; round++) {
+    holders = closure(outline, holders, ["gives", "names"], ["reads"]);
+    const known = holders.size;
+    // A function that is passed the value may store it for others to read.
+    linked(outline, closure(outline, holders, ["reads"], ["names"]), ["stores"], ["reads"], holders);
+    if (holders.size === known) return closure(outline, holders, ["reads"], ["gives", "names"]);
+  }
+  return new Set(outline.pieces);
+}
 
 /** Those of the pieces that meet the cue. They must come with all that they read from. */
 export function meeting(outline: Outline, { holds = [], reaches = [] }: Cue, among = outline.pieces): Piece[] {

@@ -1,6 +1,7 @@
 import { isTest } from "../../core/paths.ts";
 import { declaredByCall } from "../../core/test-names.ts";
 import type { Language, Source, Span } from "../code/code.ts";
+import { laterTargets } from "./gifts.ts";
 import { isUnfinished, type Line, linesIn } from "./lines.ts";
 
 /** A statement at the top of a file, a class or a suite of tests. Any choice of pieces parses by itself. */
@@ -25,19 +26,24 @@ export interface Outline extends Source {
 const LONG_LINE = /^.{2000}/m;
 const MAX_CONTAINERS = 8;
 const GOES_ON =
-  /^([^\w@#$"'_]|(?!try)\w+:$|(else|elif|elsif|except|catch|finally|rescue|ensure|when|in|end|extends|implements|throws)\b)/;
+  /^([^\w@#$"'\x80-\uffff]|(?!try)\w+:$|(else|elif|elsif|except|catch|finally|rescue|ensure|when|in|end|extends|implements|throws)\b)/;
+/** A generic method, a generator and an unpacking start with a sign, and yet go on from nothing. */
+const STARTS_WITH_SIGN = /^(<[A-Z]\w*[ ,>].*\(|\* ?[\w$]+\(.*\{$|[([][\w, ]+[)\]] = )/;
+/** Declarations in what was read as a string or a comment. It may be neither, as with `src/*` in JSX text. */
+const SWALLOWED = /\n(export|async|function|class|const) /;
 const CLASS = /^(\w+ )*(class|module|record) /;
 const FUNCTION = /^((\w+ )?def|func) |(\bfunction\b.*|=>\s*)\{$/s;
 const METHOD = /\)[^=()]*\{$/;
 const CONTROL = /^(if|for|while|do|try|switch|with|unless|until|case|begin)\b/;
 
 /**
- * Splits a file by its indentation, with no parser. Undefined if a line is too long. A cut in the wrong place
- * leaves pieces that do not parse, and then the whole file is parsed.
+ * Splits a file by its indentation, with no parser. Undefined if a line is too long or may be misread.
+ * A cut in the wrong place leaves pieces that do not parse, and then the whole file is parsed.
  */
 export function outlineOf(path: string, language: Language, text: string): Outline | undefined {
   const lines = linesIn(text, language);
   if (lines.some(({ code }) => code.length > 2000 && LONG_LINE.test(code))) return undefined;
+  if (language === "javascript" && lines.some(({ code }) => SWALLOWED.test(code))) return undefined;
   const pieces: Piece[] = [];
   const split = (members: Line[], end: number, level: number, container?: Piece) => {
     const statements = statementsIn(members, language);
@@ -51,6 +57,7 @@ export function outlineOf(path: string, language: Language, text: string): Outli
         !holdsPieces &&
         (body.length > 0 || language === "python") &&
         !CONTROL.test(heading) &&
+        !(/^(const|let|var) /.test(heading) && laterTargets(heading).length > 0) &&
         (FUNCTION.test(heading.slice(0, 2000)) || (container && METHOD.test(heading)));
       const piece: Piece = {
         kind: isContainer ? "container" : isFunction ? "function" : "statement",
@@ -76,7 +83,8 @@ const codeOf = (lines: Line[]) =>
 const isDecorator = ({ code }: Line, language: Language) =>
   language !== "ruby" && /^@[\w.]+(\(|$)/.test(code) && !/\)\s+\w/.test(code);
 
-const startsStatement = (line: Line, indent: number) => line.indent <= indent && !GOES_ON.test(line.code);
+const startsStatement = (line: Line, indent: number) =>
+  line.indent <= indent && (!GOES_ON.test(line.code) || STARTS_WITH_SIGN.test(line.code));
 
 function headingOf(head: Line[], language: Language): string {
   const start = head.findIndex((line) => startsStatement(line, head[0]?.indent ?? 0) && !isDecorator(line, language));

@@ -4,7 +4,7 @@ import { memoized } from "../code/code.ts";
 import { ANYWHERE, type Cue, type Pattern } from "../code/cues.ts";
 import { editedLines } from "../hunks.ts";
 import type { Hit, Rule } from "../rule.ts";
-import { declaredBy, fieldsSetBy } from "./gifts.ts";
+import { declaredBy, fieldsSetBy, inPlainLetters } from "./gifts.ts";
 import { meeting, readersOf, withCalls, withSources } from "./links.ts";
 import { isMostOf, parseAround, piecesAt } from "./parts.ts";
 import type { Outline, Piece } from "./pieces.ts";
@@ -52,11 +52,16 @@ export async function screen<Each extends Rule>(rules: Each[], file: ChangedFile
 /** The pieces that may mean something else than they did: they are edited, or read from one that is, or is gone. */
 function affectedBy(edited: Piece[], file: ChangedFile, outline: Outline): Set<Piece> {
   const { language } = outline;
-  const gone = linesOf(file, "-").flatMap(({ text: code }) =>
-    /^\S/.test(code) ? declaredBy({ kind: "statement", heading: code, code }, language) : fieldsSetBy(code, language),
-  );
+  const gone = linesOf(file, "-")
+    .map(({ text }) => inPlainLetters(text))
+    .flatMap((code) =>
+      /^\S/.test(code) ? declaredBy({ kind: "statement", heading: code, code }, language) : fieldsSetBy(code, language),
+    );
   const named = new RegExp(String.raw`\b(${[...new Set(gone)].join("|")})\b`);
-  const changed = [...edited, ...outline.pieces.filter(({ code }) => gone.length > 0 && named.test(code))];
+  const changed = [
+    ...edited,
+    ...outline.pieces.filter(({ code }) => gone.length > 0 && named.test(inPlainLetters(code))),
+  ];
   return new Set([...changed, ...readersOf(outline, changed)]);
 }
 
