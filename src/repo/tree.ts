@@ -58,7 +58,7 @@ async function readBlobs(repo: Repo, names: string[]): Promise<(string | undefin
   let next = 0;
   const blobs = names.map((name) => {
     // git echoes a missing name, which may hold a line break.
-    const start = next + (answers.startsWith(name, next) ? name.length : 0);
+    const start = next + (answers.startsWith(`${name} missing\n`, next) ? name.length : 0);
     next = answers.indexOf("\n", start) + 1;
     const [, id, size] = /^([0-9a-f]+) blob (\d+)\n/.exec(answers.slice(start, next)) ?? [];
     return id && Number(size) <= MAX_FILE_BYTES ? { id, size: Number(size) } : undefined;
