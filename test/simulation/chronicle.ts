@@ -64,7 +64,7 @@ const entries = {
     ...{ kind: "group", sha: head_sha, base: base_sha },
     number: Number(/pr-(\d+)/.exec(head_ref)[1]),
   }),
-  repository_dispatch: ({ client_payload }) => ({ kind: "dispatch", ...client_payload }),
+  repository_dispatch: ({ client_payload }) => ({ kind: "dispatch", ...client_payload, readFrom: clock.owner?.wokeAt }),
   status: ({ context, sha, state }) => (context === "Pullproof" ? [] : { kind: "signal", name: context, sha, state }),
 
   workflow_run: ({ workflow_run: { id, name, head_sha, conclusion } }) =>

@@ -56,7 +56,11 @@ export function* reruns({ past }) {
       (kind === "comment"
         ? /^\/pullproof (retry|review|fix)/.test(text)
         : ["plan", "build"].includes(job.phase) && ["label", "text", "verdict"].includes(kind));
-    const since = past.slice(past.indexOf(began), past.indexOf(job));
+    // A request counts from when the controller that decided on that run woke. A fault can put its dispatch off.
+    const older = view.last("record", (record) => isSame(record) && view.isAfter(began, record));
+    const delays = view.all("fault", (fault) => view.isAfter(fault, older) && view.isAfter(began, fault));
+    const decided = Math.min(...[began, ...delays].map(({ readFrom }) => readFrom ?? past.indexOf(began)));
+    const since = past.slice(decided, past.indexOf(job));
     if (job.key === before.key || !since.some(isRequest))
       yield `run again unasked: the ${job.phase} of ${short(job.head)} for #${job.subject}`;
   }

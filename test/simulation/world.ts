@@ -48,7 +48,7 @@ export function createWorld({ way, mode, ci, rules = "none", selfApprove, tightB
     /** The fault, if any, that was waiting for this chance. */
     takeFault(chance) {
       const fault = world.faults.find((armed) => armed.on === chance && armed.skip-- === 0);
-      if (fault) world.note({ kind: "fault", on: chance, what: fault.what });
+      if (fault) world.note({ kind: "fault", on: chance, what: fault.what, readFrom: clock.owner?.wokeAt });
       return fault?.what;
     },
     /** A controller starts to read. What others do from here on, it may not see in time. */
