@@ -23,3 +23,9 @@ export function explainAs(what: string): (cause: unknown) => never {
     throw new UserError(`${what}: ${messageOf(cause)}`, { cause });
   };
 }
+
+/** For work that is awaited later. Its failure is met then, and does not end the process meanwhile. */
+export function awaitedLater<Result>(work: Promise<Result>): Promise<Result> {
+  work.catch(() => {});
+  return work;
+}

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { remembered } from "../core/collections.ts";
 import type { Config } from "../core/config.ts";
 import { type ChangedFile, withinOneHunk } from "../core/diff.ts";
+import { awaitedLater } from "../core/errors.ts";
 import { type Finding, findingId, withDistinctIds } from "../core/finding.ts";
 import { isLockfile } from "../core/paths.ts";
 import type { ReviewRecord } from "../core/record.ts";
@@ -60,15 +61,15 @@ async function reportsOn(change: Change): Promise<(readonly [ConfiguredRule, Rep
   const edited = change.files.filter(editsCode);
   const paths = edited.map(({ path }) => path);
   // Git reads, and the grammars compile, while the rules that need neither are at work.
-  const texts = aside(Promise.all(paths.map(change.head.text)));
-  const ready = aside(Promise.all([texts, paths.length > 0 && (await parser()).loadGrammars(paths)]));
+  const texts = awaitedLater(Promise.all(paths.map(change.head.text)));
+  const ready = awaitedLater(Promise.all([texts, paths.length > 0 && (await parser()).loadGrammars(paths)]));
   await setImmediate();
 
   const productPaths = new Set(change.files.map(({ path }) => path).filter(isProductCode));
   const rules = configuredRules(change.config, (path) => productPaths.has(path));
   // Judging a hit, or a whole change, is mostly waiting for git, so it goes on beside the parsing.
   const judge = (rule: ConfiguredRule, reports: Report[] | Promise<Report[]>) =>
-    aside(Promise.resolve(reports).then((found) => [rule, found] as const));
+    awaitedLater(Promise.resolve(reports).then((found) => [rule, found] as const));
   const acrossFiles = rules.flatMap((rule) =>
     rule.inChange && change.files.some(({ path }) => rule.appliesTo(path)) ? judge(rule, rule.inChange(change)) : [],
   );
@@ -84,12 +85,6 @@ async function reportsOn(change: Change): Promise<(readonly [ConfiguredRule, Rep
     }
   }
   return Promise.all([...inFiles, ...acrossFiles]);
-}
-
-/** For work that is awaited later. Its failure is met then. */
-function aside<Result>(work: Promise<Result>): Promise<Result> {
-  work.catch(() => {});
-  return work;
 }
 
 function toFinding(rule: ConfiguredRule, report: Report, change: Change): Finding {

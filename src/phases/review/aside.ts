@@ -1,6 +1,6 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
-import { UserError } from "../../core/errors.ts";
+import { awaitedLater, UserError } from "../../core/errors.ts";
 import { builtFile } from "../../repo/built.ts";
 import type { Examination, Specimen } from "./examine.ts";
 
@@ -13,8 +13,8 @@ export async function planExamination(specimen: Specimen, lines: number, hasMode
   let examination: Examination | undefined;
   function examined(): Examination {
     examination ??= start(specimen);
-    // The caller meets a failure in its turn.
-    void Promise.allSettled([examination.ruled, examination.danger]);
+    awaitedLater(examination.ruled);
+    awaitedLater(examination.danger);
     return examination;
   }
   if (lines > EXAMINED_AT_ONCE_LINES) examined();

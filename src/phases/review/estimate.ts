@@ -3,6 +3,7 @@ import { UserError } from "../../core/errors.ts";
 import type { ReviewInputs } from "../../core/job.ts";
 import type { Risk } from "../../core/record.ts";
 import { estimateCost } from "../../models/budget.ts";
+import { BYTES_PER_TOKEN } from "../../models/tokens.ts";
 import { readChange } from "../../repo/change.ts";
 import type { Context } from "../context.ts";
 import { assignSeats, type Seat } from "./assign.ts";
@@ -65,7 +66,7 @@ function forecast(seats: Seat[]): { least: Forecast; likely: Forecast } {
 }
 
 function promptTokens(packet: Packet): number {
-  return OVERHEAD_TOKENS + Math.ceil(packet.reduce((sum, { size }) => sum + size, 0) / 3.7);
+  return OVERHEAD_TOKENS + Math.ceil(packet.reduce((sum, { size }) => sum + size, 0) / BYTES_PER_TOKEN);
 }
 
 /** As many conversations as the budget could see to their end, and the providers take. More would spend it all on first turns. */
